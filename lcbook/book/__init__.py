@@ -6,10 +6,9 @@ IPython; importing does not.
 """
 
 from lcbook._support.colours import COLORS, SERIES
-from lcbook.book._figure import show
+from lcbook.book._figure import setup, show
 from lcbook.book._limit import extrapolate
 from lcbook.book._slider import slider
-from lcbook.book._style import setup
 from lcbook.book._text import equation, expect_warnings, say, stated, table
 
 __all__ = [

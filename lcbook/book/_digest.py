@@ -18,9 +18,9 @@ from matplotlib.figure import Figure
 from matplotlib.legend import Legend
 from matplotlib.path import Path
 from matplotlib.quiver import Quiver
-from numpy.typing import NDArray
 
-Array = NDArray[np.float64]
+from lcbook._support import Array
+
 _STEP = 0.004
 
 

@@ -3,11 +3,20 @@
 import base64
 import io
 
+from cycler import cycler
+from matplotlib import style
 from matplotlib.figure import Figure
 from PIL import Image
 
+from lcbook._support.colours import SERIES
 from lcbook.book._digest import digest
 from lcbook.book._text import publish, say
+
+
+def setup() -> None:
+    """Set Matplotlib's style: large type on a white card, for phones and dark mode."""
+    colours = {"axes.prop_cycle": cycler(color=SERIES)}
+    style.use(["default", "lcbook.book.book", colours])  # book.mplstyle
 
 
 def show(fig: Figure, *, caption: str, alt: str) -> None:
@@ -30,8 +39,7 @@ def publish_figure(fig: Figure, caption: str, alt: str, extra: dict[str, str]) -
     image.quantize(method=Image.Quantize.MAXCOVERAGE).save(small, "png", optimize=True)
     alt = " ".join(alt.split())
     png = base64.b64encode(small.getvalue()).decode()
-    publish(
-        {"image/png": png, "text/plain": f"{alt}\n{digest(fig)}", **extra},
-        {"image/png": {"alt": alt, "width": round(100 * fig.get_figwidth())}},
-    )
+    look = {"alt": alt, "width": round(100 * fig.get_figwidth())}
+    data = {"image/png": png, "text/plain": f"{alt}\n{digest(fig)}", **extra}
+    publish(data, {"image/png": look})
     say(f"**Figure.** {' '.join(caption.split())}")

@@ -5,14 +5,17 @@ from html import escape
 from numbers import Real
 from typing import Any
 from urllib.parse import quote
+from zlib import crc32
 
+from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 from lcbook.book._figure import publish_figure
-from lcbook.book._svg import WIDTH, elements, is_formatted_number
+from lcbook.book._svg import parts
 
+_Frames = list[list[str]]
 _ON_INPUT = (
     "const box=this.closest('.lcbook-slider');"
     "box.querySelectorAll('[data-value]').forEach((frame,i)=>{"
@@ -22,6 +25,7 @@ _ON_INPUT = (
 )
 
 
+@rc_context({"figure.constrained_layout.use": False})
 def slider(
     draw: Callable[[Axes, Any], object],
     values: Iterable[Any],
@@ -36,8 +40,8 @@ def slider(
     Parameters
     ----------
     draw : callable
-        ``draw(ax, value)`` draws a frame with ``ax.plot`` alone, and sets fixed limits
-        and plain-text labels. It may set a title and an equal aspect.
+        ``draw(ax, value)`` draws a frame, and sets fixed limits and plain-text labels.
+        What it gives a label goes into a legend under the axes.
     values : iterable
         The slider's positions; at least two.
     label : str
@@ -52,56 +56,56 @@ def slider(
         raise ValueError("values needs two or more entries, and start must index one")
     start %= len(values)
     names = [_name(value) for value in values]
-    frames, height = [], 0
-    for i, value in enumerate(values):
-        fig = Figure()
-        ax = fig.subplots()
-        draw(ax, value)
-        ax.get_xlim(), ax.get_ylim()  # settles any automatic limits
-        parts, needed = elements(ax)
-        frames.append(parts)
-        height = max(height, needed)
-        if i == start:
-            still = fig
-            ax.set_title(ax.get_title() or f"{label} = {names[i]}")
-            if ax.get_legend() is None and ax.get_legend_handles_labels()[0]:
-                ax.legend()
-            _keep_dollars(ax)
+    figures = [Figure() for _ in values]
+    for fig, value in zip(figures, values, strict=True):
+        draw(fig.subplots(), value)
+    height = 3.8 + max(_add_legend(fig.axes[0]) for fig in figures) / 4  # inches
+    for fig in figures:
+        # Fixed margins keep the axes still from frame to frame.
+        fig.set_size_inches(6, height)
+        fig.subplots_adjust(0.14, 1 - 3.2 / height, 0.97, 1 - 0.35 / height)
+        _keep_dollars(fig.axes[0])
+    frames = [parts(fig, salt=alt) for fig in figures]
+    html = _html(frames, height, names, start, label, alt)
+    still = figures[start].axes[0]
+    still.set_title(still.get_title() or f"{label} = {names[start]}", parse_math=False)
+    publish_figure(figures[start], caption, alt, {"text/html": html})
 
-    html = _html(
-        frames, height, [escape(n) for n in names], start, escape(label), escape(alt)
-    )
-    publish_figure(still, caption, alt, {"text/html": html})
+
+def _add_legend(ax: Axes) -> int:
+    """Put a legend under the axes, where it hides nothing, and count its rows."""
+    if not (labels := ax.get_legend_handles_labels()[1]):
+        return 0
+    n_columns = max(1, 72 // (max(map(len, labels)) + 7))
+    anchor = {"bbox_to_anchor": (0.5, 0), "bbox_transform": ax.figure.transFigure}
+    ax.legend(loc="lower center", ncols=n_columns, borderaxespad=0, **anchor)
+    return -(-len(labels) // n_columns)
 
 
 def _keep_dollars(ax: Axes) -> None:
     """Stop Matplotlib from reading what stands between dollar signs as mathematics."""
     ax.get_xticklabels(), ax.get_yticklabels()  # fills them in
     for text in ax.findobj(Text):
-        if "$" in text.get_text() and not is_formatted_number(text.get_text()):
-            text.set_parse_math(False)
+        if "$" in (words := text.get_text()) and r"\mathdefault" not in words:
+            text.set_parse_math(False)  # \mathdefault marks a log axis's own numbers
 
 
 def _html(
-    frames: list[list[str]],
-    height: int,
-    names: list[str],
-    start: int,
-    label: str,
-    alt: str,
+    frames: _Frames, height: float, names: list[str], start: int, label: str, alt: str
 ) -> str:
-    """Lay out the frames, with what they all share written once, and the control."""
+    """Lay out the frames, with each distinct part written once, and the control."""
+    label, alt, names = escape(label), escape(alt), [*map(escape, names)]
     opening = (
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {height}" '
-        f'role="img" aria-label="{alt}" fill="#222" stroke-width="2" '
-        'stroke-linejoin="round" style="background:#fff;font:30px sans-serif">'
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 432 {72 * height:g}" '
+        f'role="img" aria-label="{alt}" stroke-linejoin="round" '
+        'style="background:#fff">'
     )
-    shared = set(frames[0]).intersection(*frames)
-    svg = "".join(part for part in frames[0] if part in shared)
-    for i, parts in enumerate(frames):
-        own = "".join(part for part in parts if part not in shared)
+    ids = {p: f"p{crc32((alt + p).encode()):x}" for frame in frames for p in frame}
+    svg = "".join(f'<defs><g id="{name}">{p}</g></defs>' for p, name in ids.items())
+    for i, frame in enumerate(frames):
+        uses = "".join(f'<use href="#{ids[part]}"/>' for part in frame)
         hide = "" if i == start else ' style="display:none"'
-        svg += f'\n<g data-value="{names[i]}"{hide}>{own}</g>'
+        svg += f'\n<g data-value="{names[i]}"{hide}>{uses}</g>'
     # JupyterLab strips styles and SVG from a notebook that has not been run yet.
     # That leaves the slider hidden and this one frame showing.
     still = quote(f"{opening}{''.join(frames[start])}</svg>", safe=" =/:'()")

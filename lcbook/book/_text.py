@@ -57,11 +57,10 @@ def _entry(value: object) -> str:
     text = " ".join(str(value).splitlines())
     # Dollars that do not hug what lies between them, as in "$5 | $6", are currency.
     parts = re.split(r"(?<!\\)\$(?=\S)([^$]*[^\s$\\])\$(?!\d)", text)
-    parts[::2] = [re.sub(r"(?<!\\)\$", r"\\$", text) for text in parts[::2]]
-    parts[::2] = [text.replace("|", "&#124;") for text in parts[::2]]
-    parts[1::2] = [
-        tex.replace(r"\|", r"\Vert ").replace("|", r"\vert ") for tex in parts[1::2]
-    ]
+    for i in range(0, len(parts), 2):
+        parts[i] = re.sub(r"(?<!\\)\$", r"\\$", parts[i]).replace("|", "&#124;")
+    for i in range(1, len(parts), 2):
+        parts[i] = parts[i].replace(r"\|", r"\Vert ").replace("|", r"\vert ")
     return "$".join(parts)
 
 

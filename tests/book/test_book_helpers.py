@@ -96,9 +96,30 @@ def test_slider_text_follows_the_data_but_not_round_off(shown):
     assert slide(shown, 1.01)["text/html"] != stored
 
 
-def test_slider_refuses_what_it_cannot_draw(shown):
-    with pytest.raises(ValueError, match="ax.plot"):
-        book.slider(lambda ax, v: ax.bar(0, v), [1, 2], label="v", caption="C", alt="A")
+def test_a_frame_holds_what_was_drawn_in_order_and_words_stay_text(shown):
+    words = "$5_$ < </svg> 12.345"
+
+    def draw(ax, height):
+        ax.bar(0, height, color="#112233", label=words)
+        ax.scatter([0], [1], color="#445566", zorder=5)
+        ax.set(ylim=(0.1, 3), yscale="log", xlabel=words)
+
+    book.slider(draw, [1, 2], label=words, caption="C", alt="A")
+    html = shown[0]["text/html"]
+    svg = ElementTree.fromstring(html[html.index("<svg") : html.rindex("</svg>") + 6])
+    parts = {f"#{part.get('id')}": part for part in svg.findall("{*}defs/{*}g")}
+    first, second = (
+        [parts[use.get("href")] for use in frame]
+        for frame in svg.findall("{*}g[@data-value]")
+    )
+    assert sum(a is not b for a, b in zip(first, second, strict=True)) == 1  # the bar
+    texts = [text.text for part in first for text in part.findall(".//{*}text")]
+    assert texts.count(words) == 2 and "mathdefault" not in html
+    drawn = "".join(ElementTree.tostring(part, encoding="unicode") for part in first)
+    assert drawn.index("#112233") < drawn.index("#445566")
+
+
+def test_slider_refuses_a_start_that_is_no_frame(shown):
     with pytest.raises(ValueError, match="start"):
         slide(shown, start=3)
 
