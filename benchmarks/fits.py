@@ -106,9 +106,8 @@ def _fit_rates(case: Case, peers: list[Fitter]) -> Array:
 
     def batches() -> Array:  # as simulate_curve fits them, separation test included
         parts = [slice(i, i + chunk) for i in range(0, len(x), chunk)]
-        fits = [
-            newton.minimize(machine.objective(x[p], y[p]), w0.ravel()) for p in parts
-        ]
+        start = np.tile(w0.ravel(), (len(x), 1))
+        fits = [newton.minimize(machine.objective(x[p], y[p]), start[p]) for p in parts]
         return np.concatenate([fit.params for fit in fits]).reshape(-1, *w0.shape)
 
     runs: list[Callable[[], Array]] = [partial(loop, peer) for peer in peers]

@@ -10,7 +10,7 @@ from sklearn.preprocessing import StandardScaler
 import lcbook as lc
 from benchmarks.common import Array, print_table
 from benchmarks.forecast_tables import SPECS, load
-from lcbook._machines.samples import LinearSamples
+from lcbook._machines.samples import Samples
 from lcbook._numerics import newton
 from lcbook._numerics.objective import Penalized
 
@@ -50,12 +50,8 @@ def validation_curve(
         for label in np.unique(y) if family.is_discrete else []:
             whole &= (y[chosen] == label).any(axis=1)
         inputs = np.ascontiguousarray(x[:, chosen[whole]].swapaxes(0, 1))
-        objective = Penalized(
-            LinearSamples(family, inputs, y[chosen[whole]]), precision
-        )
-        fit = newton.minimize(
-            objective, start[whole], tolerance=1e-2, linear_program=False
-        )
+        objective = Penalized(Samples(family, inputs, y[chosen[whole]]), precision)
+        fit = newton.descend(objective, start[whole], tolerance=1e-2)
         start[whole] = fit.params
         each = family.loss(fit.params.reshape(-1, k, len(x)) @ x, y)
         losses.append(each[np.array(test)[whole]].mean() * (2 - family.is_discrete))

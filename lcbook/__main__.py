@@ -3,16 +3,14 @@
 import argparse
 import sys
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 from scipy.special import expit
 
 import lcbook as lc
-from lcbook._curves.law import Law
-from lcbook._curves.results import Curve, table_of
-from lcbook._support import Array
+from lcbook._curves.results import table_of
 from lcbook._support.display import text_table
 
 _FOOTNOTE = """\
@@ -30,50 +28,50 @@ def _parser() -> argparse.ArgumentParser:
     )
     add = parser.add_argument
     add("-m", "--m", type=int, default=2, help="number of parameters (default: 2)")
-    add(
-        "--sizes",
-        type=int,
-        nargs="+",
-        metavar="T",
-        help="training sizes (default: 100m, 200m and 400m)",
-    )
+    sizes = "training sizes (default: 100m, 200m and 400m)"
+    add("--sizes", type=int, nargs="+", metavar="T", help=sizes)
     add("--trials", type=int, default=500, help="samples of each size (default: 500)")
     add("--seed", type=int, help="repeat a run (default: fresh samples)")
     add("--plot", type=Path, metavar="FILE", help="save a plot as .png, .pdf or .svg")
     return parser
 
 
-def _wavy_truth(X: Array) -> Array:
-    return expit(4 * np.sin(1.5 * X[:, 0]))
-
-
-def _table(title: str, law: Law, curves: Sequence[Curve]) -> str:
+def _table(title: str, law: lc.Law, curves: Sequence[lc.Curve]) -> str:
     rows = []
     for curve in curves:
         name, limit = type(curve.learner).__name__, law.coefficients(curve.learner)
         _, header, body = table_of(curve)
         rows += [[name if i == 0 else "", *row] for i, row in enumerate(body)]
         rows.append(["", "law", f"{limit.gen:z.3f}", f"{limit.train:z.3f}", ""])
-    title += (
-        f"\nm = {law.n_params}, m* = {law.effective_params:.3f}, "
-        f"H* = {law.best_loss:.4f}"
-    )
+    counts = f"m = {law.n_params}, m* = {law.effective_params:.3f}"
+    title += f"\n{counts}, H* = {law.best_loss:.4f}"
     return text_table(title, ["learner", *header], rows)
+
+
+def _plot(results: dict[str, tuple[lc.Law, list[lc.Curve]]], path: Path) -> None:
+    """One column for each task, and one row for each learner."""
+    from matplotlib.figure import Figure  # slow to import
+
+    figure = Figure(figsize=(11, 10), layout="constrained")
+    columns = figure.subfigures(1, len(results), squeeze=False)[0]
+    for column, (title, (law, curves)) in zip(columns, results.items(), strict=True):
+        column.suptitle(title)
+        for ax, curve in zip(column.subplots(len(curves)), curves, strict=True):
+            curve.plot(ax=ax, law=law).set_title(type(curve.learner).__name__)
+    figure.savefig(path, dpi=150)
 
 
 def _run(args: argparse.Namespace) -> None:
     machine = lc.LogisticMachine(args.m)
-    truths: dict[str, Callable[[Array], Array]] = {
-        "Faithful: the truth is σ(x₁)": machine.at(np.eye(1, args.m)[0]),
-        "Unfaithful: the truth is σ(4 sin 1.5x₁)": _wavy_truth,
-    }
+    faithful = lc.Task(machine, machine.at(np.eye(1, args.m)[0]))
+    wavy = lc.Task(machine, lambda X: expit(4 * np.sin(1.5 * X[:, 0])))
+    titles = "Faithful: the truth is σ(x₁)", "Unfaithful: the truth is σ(4 sin 1.5x₁)"
     sizes = args.sizes or [100 * args.m, 200 * args.m, 400 * args.m]
     rng = np.random.default_rng(args.seed)
     n_draws = 128 if args.m <= 3 else 256  # the draws take most of the time
     learners = lc.MaxLikelihood(), lc.Bayes(n_draws=n_draws), lc.Gibbs(n_draws=n_draws)
     results = {}
-    for title, truth in truths.items():
-        task = lc.Task(machine, truth)
+    for title, task in zip(titles, (faithful, wavy), strict=True):
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", lc.LcbookWarning)
             curves = [
@@ -86,9 +84,7 @@ def _run(args: argparse.Namespace) -> None:
             print(f"warning: {warning.message}", file=sys.stderr)
     print(_FOOTNOTE)
     if args.plot:
-        from lcbook._curves.plots import plot_comparison  # Matplotlib is slow to import
-
-        plot_comparison(results).savefig(args.plot, dpi=150)
+        _plot(results, args.plot)
         print(f"The plot is in {args.plot}.")
 
 

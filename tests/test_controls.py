@@ -68,7 +68,7 @@ def test_the_axial_rule_gives_the_means_of_the_full_grid():
     truth = machine.at([0.5, -0.3, 0.2, 0.4])
     axial = lc.Task(machine, truth)
     grid = lc.Task(machine, truth, inputs=[stats.norm()] * 3)
-    samples = axial.draw(np.random.default_rng(0), 5, 4)
+    samples = axial.integrator.draw(np.random.default_rng(0), 5, 4)
     assert_allclose(controls(axial, *samples), controls(grid, *samples), atol=1e-5)
 
 

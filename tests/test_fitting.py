@@ -50,7 +50,7 @@ def test_separation_agrees_with_linprog(kind, m, size, slope):
     }[kind]
     w0 = slope * np.eye(m)[0]
     signed = x * np.sign(expit(w0 @ x) - rng.random(shape[::2]))[:, None]
-    fit = newton.minimize(objective(signed), w0)
+    fit = newton.minimize(objective(signed), np.tile(w0, (len(signed), 1)))
     assert_array_equal(fit.exists, [exists_by_linprog(s) for s in signed])
     at = objective(signed[fit.exists]).expand(fit.params[fit.exists])
     step = np.linalg.solve(at.hessian, at.score[..., None])[..., 0]
@@ -64,7 +64,7 @@ def test_the_fit_ignores_its_start_and_the_units(faithful, seed, distance, power
     X, y = faithful(3).sample(100, rng=seed)
     units = np.array([10.0**power, 1, 1])
     start = distance * np.random.default_rng(seed).normal(size=3)
-    fit = newton.minimize(objective(((X * units).T * y)[None]), start / units)
+    fit = newton.minimize(objective(((X * units).T * y)[None]), (start / units)[None])
     expected = lc.MaxLikelihood().fit(lc.LogisticMachine(3), X, y)
     assert fit.exists[0]
     assert_allclose(fit.params[0] * units, expected, atol=5e-6)

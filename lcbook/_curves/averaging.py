@@ -27,9 +27,8 @@ def cross_fit(excess: Array, controls: Array, trusted: Array) -> tuple[Array, Ar
     gram, moment = design.T @ design + ridge, design.T @ target
     for fold in range(_FOLDS):
         held = slice(fold, None, _FOLDS)
-        others = np.linalg.solve(
-            gram - design[held].T @ design[held], moment - design[held].T @ target[held]
-        )
+        rows = design[held]
+        others = np.linalg.solve(gram - rows.T @ rows, moment - rows.T @ target[held])
         correction[held] = controls[held] @ others[:-1]
     coefficients[trusted] = np.linalg.solve(gram, moment)[:-1]
     return correction, coefficients
@@ -56,9 +55,8 @@ def mean_and_error(excess: Array, correction: Array) -> tuple[Array, Array]:
         kurtosis_per_trial = ((squares / spread) ** 2).sum(axis=0) - 3 / len(excess)
         spread *= 1 + 6 * np.maximum(kurtosis_per_trial, 0)
     error = unit * np.sqrt(spread / (n_fits * (n_fits - 1)))
-    return np.where(is_infinite, np.inf, plain + shift), np.where(
-        is_infinite, np.nan, error
-    )
+    error[is_infinite] = np.nan
+    return np.where(is_infinite, np.inf, plain + shift), error
 
 
 def has_heavy_tail(values: Array) -> bool:

@@ -12,8 +12,6 @@ product for one example, over t^(k−1), plus for k = 4 the ways of pairing the 
 between two examples, times (t − 1)/t³.
 """
 
-from collections.abc import Iterator
-from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -26,14 +24,6 @@ from lcbook._tasks.population import Population
 
 # Beyond this many parameters the m³ numbers in C cost more than they save.
 _LARGEST_QUARTIC = 40
-
-
-class _Sums(NamedTuple):
-    a: Array  # (trials, m)
-    Ba: Array  # (trials, m)
-    B_first: Array  # (trials,): B[0, 0]
-    trace_B: Array  # (trials,)
-    third: Array  # (trials,): (C + D)[a, a, a], as far as `_third` knows it
 
 
 class Controls:
@@ -54,25 +44,19 @@ class Controls:
         # are left out, lean on the two parts differently.
         self._parts = np.stack([np.arange(m) == 0, np.arange(m) > 0]).astype(float)
 
-        pairings: list[float] = []
-        if self._quartic:
-            pairings = self._integrate_tensors(optimum.working, w)
+        pairings = self._integrate_tensors(optimum.working, w) if self._quartic else []
         mean: Array = np.zeros(1)
         square: Array = np.zeros(1)
-        for weights, y, at in _single_examples(optimum.working, w):
-            terms = self._terms(self._sums(y, at))
-            values = np.array(terms[1] + terms[2] + terms[3] + terms[4])
+        for weights, y, at in optimum.working.examples(w):
+            values, self._degrees = self._terms(y, at)
             mean, square = mean + values @ weights, square + values**2 @ weights
-        self._degrees = np.repeat(list(terms), [len(t) for t in terms.values()])
         self._single_mean = np.where(self._degrees > 1, mean, 0)
-        self._single_square = square
+        self._square = square
         self._paired = np.append(np.zeros(len(mean) - len(pairings)), pairings)
 
     def evaluate(self, y: Array, at: SampleExpansion) -> Array:
         """The controls (trials, k), of mean zero and size O(1), from samples at w*."""
-        t = float(y.shape[1])
-        terms = self._terms(self._sums(y, at))
-        values = np.array(terms[1] + terms[2] + terms[3] + terms[4]).T
+        t, values = float(y.shape[1]), self._terms(y, at)[0].T
         values -= self._single_mean / t ** (self._degrees - 1)
         values -= self._paired * (t - 1) / t**3
         return values * t ** (self._degrees / 2)
@@ -85,7 +69,7 @@ class Controls:
         needed = np.array([100, 100, max(200, 1000 / m), max(400, 4000 / m)])
         # With heavy-tailed inputs a control's mean can rest on examples too rare to
         # have been drawn. It then varies less than single examples alone would make it.
-        single = self._single_square - self._single_mean**2
+        single = self._square - self._single_mean**2
         least = single * float(size) ** (1 - self._degrees)
         return (n_fits >= needed[self._degrees - 1]) & (2 * values.var(axis=0) > least)
 
@@ -95,10 +79,8 @@ class Controls:
         The controls of degree one are means of all the examples drawn, less what the
         quadrature claims for them.
         """
-        means = values[:, self._degrees == 1]
-        variance = np.maximum(
-            means.var(axis=0), self._single_square[self._degrees == 1]
-        )
+        means, single = (a[..., self._degrees == 1] for a in (values, self._square))
+        variance = np.maximum(means.var(axis=0), single)
         allowed = 6 * np.sqrt(variance / len(means)) + self._slack * np.sqrt(size)
         if len(means) >= 100 and (np.abs(means.mean(axis=0)) > allowed).any():
             raise ValueError(
@@ -111,27 +93,18 @@ class Controls:
         """Each example's third derivative in η, if the family gives it."""
         return self._family.third(y, at.first[:, 0], at.second[:, 0, 0])
 
-    def _sums(self, y: Array, at: SampleExpansion) -> _Sums:
+    def _terms(self, y: Array, at: SampleExpansion) -> tuple[Array, Array]:
+        """The terms (k, trials), and their degrees.
+
+        `_integrate_tensors` follows the order of those of degree four.
+        """
         m, t = len(self._basis), y.shape[1]
         a = at.score @ self._basis / t
         shift = a @ self._basis.T
         Ba = (at.hessian @ shift[..., None])[..., 0] @ self._basis / t - a
         flat, axis = at.hessian.reshape(-1, m * m), self._basis[:, 0]
-        cubic = np.zeros(len(a))
-        if (third := self._third(y, at)) is not None:
-            change = (shift[:, None] @ at.slopes)[:, 0]
-            cubic = np.vecdot(third * change, change * change) / t
-        return _Sums(
-            a,
-            Ba,
-            flat @ np.outer(axis, axis).ravel() / t - 1,
-            flat @ self._inverse.ravel() / t - m,
-            cubic,
-        )
-
-    def _terms(self, sums: _Sums) -> dict[int, list[Array]]:
-        """The terms of each degree. `_integrate_tensors` follows the fourth's order."""
-        a, Ba, B_first, trace_B, third = sums
+        B_first = flat @ np.outer(axis, axis).ravel() / t - 1  # B[0, 0]
+        trace_B = flat @ self._inverse.ravel() / t - m
 
         def split(u: Array, v: Array) -> Array:
             return self._parts @ (u * v).T
@@ -141,15 +114,17 @@ class Controls:
             1: [first, B_first, trace_B],
             2: [along, across, Ba[:, 0], first * B_first],
             3: [*split(a, Ba), along * B_first, first * along, first * across],
-            4: [],
         }
         if self._quartic:
-            Caa = _contract(self._C, a)
-            Daaa = third - np.vecdot(_contract(self._C_flat, a), a)
+            Caa, Daaa = _contract(self._C, a), -np.vecdot(_contract(self._C_flat, a), a)
+            if (third := self._third(y, at)) is not None:
+                change = (shift[:, None] @ at.slopes)[:, 0]
+                Daaa += np.vecdot(third * change, change * change) / t
             terms[3] += [np.vecdot(Caa, a)]
-            terms[4] += [along * along, along * across, across * across]
+            terms[4] = [along * along, along * across, across * across]
             terms[4] += [*split(Ba, Ba), *split(Caa, Ba), *split(Caa, Caa), Daaa]
-        return terms
+        degrees = np.repeat(list(terms), [len(each) for each in terms.values()])
+        return np.concatenate(list(terms.values())), degrees
 
     def _integrate_tensors(self, population: Population, w: Array) -> list[float]:
         """Find C, and return the sum over pairings for each term of degree four."""
@@ -160,7 +135,7 @@ class Controls:
         C: Array = np.zeros((m, m * m))  # E d
         hGh = np.zeros((m, m))  # E hGh
         dgG = 0.0  # E d[g, G]
-        for weights, y, at in _single_examples(population, w):
+        for weights, y, at in population.examples(w):
             g = at.score @ basis
             h = basis.T @ at.hessian @ basis - np.eye(m)
             gh += (g.T * weights) @ h.reshape(-1, m * m)
@@ -175,12 +150,9 @@ class Controls:
         self._C_flat = C
         if third is None or not population.machine.is_linear:
             # Any fixed C keeps the means exact, so a finite difference is enough.
-            step = 1e-3
-            above, below = (
-                np.array([population.moments(v).hessian for v in w + h * basis.T])
-                for h in (step, -step)
-            )
-            C = basis.T @ (above - below) @ basis / (2 * step)
+            points = np.concatenate([w + 1e-3 * basis.T, w - 1e-3 * basis.T])
+            K = np.array([population.moments(v).hessian for v in points])
+            C = basis.T @ (K[:m] - K[m:]) @ basis / 2e-3
             C = (C + C.mT) / 2
         self._C = C
 
@@ -203,18 +175,6 @@ def controls_of(optimum: Optimum) -> Controls:
     if optimum not in _BUILT:
         _BUILT[optimum] = Controls(optimum)
     return _BUILT[optimum]
-
-
-def _single_examples(
-    population: Population, w: Array
-) -> Iterator[tuple[Array, Array, SampleExpansion]]:
-    """Every possible example as a sample of one, with its probability and label."""
-    x, y, weights = population.examples()
-    block = max(16, 2**17 // len(w) ** 2)
-    for i in range(0, len(y), block):
-        part = slice(i, i + block)
-        samples = population.machine.objective(x.T[part, :, None], y[part, None])
-        yield weights[part], samples.y, samples.expand(np.tile(w, (len(samples), 1)))
 
 
 def _contract(tensor: Array, a: Array) -> Array:

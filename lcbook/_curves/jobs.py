@@ -1,6 +1,5 @@
 """One worker's share of a simulation: draw samples, learn from them, and score."""
 
-from dataclasses import dataclass
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -15,6 +14,7 @@ from lcbook._tasks.task import Task
 
 CHUNK = 2**18  # numbers in a batch's inputs, so that its arrays stay in cache
 _JOB = 2**23  # numbers that one job works through: a few tenths of a second
+_thread_pools = cache(ThreadpoolController)
 
 
 class Scores(NamedTuple):
@@ -26,8 +26,7 @@ class Scores(NamedTuple):
     effective_size: Array  # (trials,): of a posterior's draws
 
 
-@dataclass(frozen=True, eq=False)
-class Job:
+class Job(NamedTuple):
     task: Task
     trainer: Trainer
     controls: Controls | None
@@ -52,16 +51,14 @@ class Job:
 
     def _run_chunk(self, size: int, n_trials: int, rng: np.random.Generator) -> Scores:
         task = self.task
-        x, y = task.draw(rng, n_trials, size)
+        x, y = task.integrator.draw(rng, n_trials, size)
         objective = task.machine.objective(x, y)
         best = np.tile(task.best_params, (n_trials, 1))
         at_best = objective.expand(best)
         nothing = np.empty((n_trials, 0))
         controls = self.controls.evaluate(y, at_best) if self.controls else nothing
         batch = Batch(task.machine, x, y, objective, best, at_best, rng)
-        params, loss, gen, effective_size = score(
-            task.integrator, self.trainer.train(batch), rng
-        )
+        params, loss, gen, effective_size = score(task.integrator, batch, self.trainer)
         excess = np.column_stack([gen, (loss - at_best.loss) / size])
         kept = params if self.keep_params else nothing
         return Scores(excess, controls, kept, effective_size)
@@ -74,11 +71,6 @@ def join(parts: list[Scores]) -> Scores:
 def one_thread() -> Any:
     """Small matrices gain nothing from BLAS threads, and threads change last bits."""
     return _thread_pools().limit(limits=1, user_api="blas")
-
-
-@cache
-def _thread_pools() -> ThreadpoolController:
-    return ThreadpoolController()
 
 
 def _split(total: int, most: int) -> list[int]:

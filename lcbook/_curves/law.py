@@ -128,14 +128,7 @@ def asymptotics(task: Task) -> Law:
     """
     checks.instance("task", task, Task, "lc.Task(machine, truth)")
     task.integrator.optimum.require_regular()
-    loss, _, score_cov, hessian, _ = task.integrator.optimum.moments
-    scaled, scale = unit_diagonal(hessian)
-    m_star = np.trace(np.linalg.solve(scaled, score_cov / np.outer(scale, scale)))
-    return Law(
-        best_params=task.best_params,
-        best_loss=loss,
-        score_cov=score_cov.copy(),
-        hessian=hessian.copy(),
-        n_params=task.machine.n_params,
-        effective_params=float(m_star),
-    )
+    loss, _, G, K, _ = task.integrator.optimum.moments
+    scaled, scale = unit_diagonal(K)
+    m_star = float(np.trace(np.linalg.solve(scaled, G / np.outer(scale, scale))))
+    return Law(task.best_params, loss, G.copy(), K.copy(), len(K), m_star)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lcbook._curves import averaging
+from lcbook._curves.averaging import cross_fit, has_heavy_tail, mean_and_error
 from lcbook._curves.jobs import Job, Scores, join
 from lcbook._curves.results import Trials, fit_of
 from lcbook._support import Array
@@ -36,20 +36,15 @@ def summarize(batches: Iterator[Scores], job: Job, size: int) -> Point:
         controls.verify(first.controls, size)
         n_fits = int(np.sum(~np.isnan(first.excess[:, 0])))
         trusted = controls.trusted(first.controls, size, n_fits)
-        correction, coefficients = averaging.cross_fit(
-            first.excess, first.controls, trusted
-        )
+        correction, coefficients = cross_fit(first.excess, first.controls, trusted)
     # From here on, each batch holds its corrections in place of its controls.
     rest = (b._replace(controls=b.controls @ coefficients) for b in batches)
-    excess, correction, params, effective_size = join(
-        [first._replace(controls=correction), *rest]
-    )
-    return Point(
-        *averaging.mean_and_error(excess, correction),
-        n_failed=int(np.isnan(excess[:, 0]).sum()),
-        trials=Trials(params, *excess.T) if job.keep_params else None,
-        cautions=list(_cautions(excess, effective_size, fit_of(job.trainer))),
-    )
+    first = first._replace(controls=correction)
+    excess, correction, params, effective_size = join([first, *rest])
+    n_failed = int(np.isnan(excess[:, 0]).sum())
+    trials = Trials(params, *excess.T) if job.keep_params else None
+    cautions = list(_cautions(excess, effective_size, fit_of(job.trainer)))
+    return Point(*mean_and_error(excess, correction), n_failed, trials, cautions)
 
 
 def _cautions(excess: Array, effective_size: Array, fit: str) -> Iterator[str]:
@@ -70,7 +65,7 @@ def _cautions(excess: Array, effective_size: Array, fit: str) -> Iterator[str]:
             f"the loss is infinite: in {n_infinite:,} of {n_trials:,} trials the "
             "learner gave probability 0 to a label that can occur."
         )
-    elif averaging.has_heavy_tail(excess[:, 0]):
+    elif has_heavy_tail(excess[:, 0]):
         yield "the loss has a heavy tail, so its standard error is unreliable."
     if (n_poor := np.sum(effective_size < _POOR_SAMPLE)) > 0.01 * n_trials:
         yield (

@@ -1,19 +1,25 @@
 """The result of a simulation."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from lcbook._learners.base import Learner
 from lcbook._learners.custom import trainer_for
 from lcbook._learners.likelihood import MaxLikelihood
 from lcbook._learners.posterior import Bayes, Gibbs
 from lcbook._support import Array
+from lcbook._support.colours import COLORS
 from lcbook._support.display import Table, Tabular, with_error
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
     from lcbook._curves.law import Law
+
+_SERIES: list[tuple[str, str, str, dict[str, Any]]] = [
+    ("gen", "generalization", "-", {"fmt": "o"}),
+    ("train", "training", "--", {"fmt": "s", "markerfacecolor": "white"}),
+]
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -81,9 +87,29 @@ class Curve(Tabular):
         -------
         matplotlib.axes.Axes
         """
-        from lcbook._curves.plots import plot_curve  # Matplotlib is slow to import
+        import matplotlib.pyplot as plt  # slow to import
 
-        return plot_curve(self, ax, law)
+        ax = ax or plt.subplots(layout="constrained")[1]
+        t, name = self.train_sizes, "law"
+        try:
+            limits = law and law.coefficients(self.learner)
+        except ValueError:
+            limits = law and law.coefficients(MaxLikelihood())
+            name = "maximum likelihood"
+        for key, label, style, look in _SERIES:
+            excess, error = (t * getattr(self, f"{key}_excess{s}") for s in ("", "_se"))
+            color = COLORS[key]
+            ax.errorbar(t, excess, 2 * error, color=color, label=label, **look)
+            if limits:
+                limit = getattr(limits, key)
+                ax.axhline(limit, color=color, ls=style, label=f"{name}: {limit:z.2f}")
+        ax.set_xscale("log")
+        if len(t) <= 8:
+            ax.set_xticks(t, [str(size) for size in t])
+            ax.set_xticks([], minor=True)
+        ax.set(xlabel="training examples t", ylabel="t × excess loss (nats)")
+        ax.legend(ncols=2)
+        return ax
 
     def _table(self) -> Table:
         return table_of(self)
@@ -97,19 +123,10 @@ def fit_of(learner: Learner) -> str:
 
 def table_of(curve: Curve) -> Table:
     """The title, the header and the rows that a curve shows."""
-    rows = [
-        [
-            str(t),
-            with_error(t * curve.gen_excess[i], t * curve.gen_excess_se[i]),
-            with_error(t * curve.train_excess[i], t * curve.train_excess_se[i]),
-            str(curve.n_failed[i]),
-        ]
-        for i, t in enumerate(curve.train_sizes)
-    ]
-    name = type(curve.learner).__name__
+    t, name = curve.train_sizes, type(curve.learner).__name__
+    gen = map(with_error, t * curve.gen_excess, t * curve.gen_excess_se)
+    train = map(with_error, t * curve.train_excess, t * curve.train_excess_se)
+    rows = list(zip(map(str, t), gen, train, map(str, curve.n_failed), strict=True))
     title = f"t × excess loss in nats: {name}, {curve.n_trials:,} trials a size"
-    return (
-        title,
-        ["t", "generalization", "training", f"no {fit_of(curve.learner)}"],
-        rows,
-    )
+    header = ["t", "generalization", "training", f"no {fit_of(curve.learner)}"]
+    return title, header, rows

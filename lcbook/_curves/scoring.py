@@ -4,12 +4,10 @@ The machine's loss at the prediction's parameters, or at w* if it has none, is
 integrated. Random inputs then estimate by how much the prediction's own loss differs.
 """
 
-from collections.abc import Iterable
-
 import numpy as np
 
 from lcbook._families.distributions import Outcomes
-from lcbook._learners.base import Prediction
+from lcbook._learners.base import Batch, Prediction, Trainer
 from lcbook._support import Array
 from lcbook._tasks.integrators import Integrator
 
@@ -17,11 +15,9 @@ from lcbook._tasks.integrators import Integrator
 _FEW_INPUTS, _MANY_INPUTS = 128, 2048
 
 
-def score(
-    integrator: Integrator, predictions: Iterable[Prediction], rng: np.random.Generator
-) -> tuple[Array, ...]:
+def score(integrator: Integrator, batch: Batch, trainer: Trainer) -> tuple[Array, ...]:
     """Each trial's parameters, training loss, excess, and effective sample size."""
-    blocks = [_differ(integrator, prediction, rng) for prediction in predictions]
+    blocks = [_differ(integrator, each, batch.rng) for each in trainer.train(batch)]
     params, loss, excess, sizes = map(np.concatenate, zip(*blocks, strict=True))
     params[np.isnan(loss)] = excess[np.isnan(loss)] = np.nan
     known = ~np.isnan(params[:, 0])

@@ -2,7 +2,6 @@
 
 import itertools
 import warnings
-from collections.abc import Iterable, Iterator
 from contextlib import closing
 from typing import Any
 
@@ -10,9 +9,8 @@ import joblib
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lcbook._curves import jobs
 from lcbook._curves.controls import controls_of
-from lcbook._curves.jobs import Job, Scores
+from lcbook._curves.jobs import Job, one_thread
 from lcbook._curves.points import summarize
 from lcbook._curves.results import Curve
 from lcbook._learners.base import Learner, Trainer
@@ -94,9 +92,12 @@ def simulate_curve(
     if n_jobs is not None and (not isinstance(n_jobs, int | np.integer) or not n_jobs):
         raise ValueError(f"n_jobs must be None or a nonzero integer, not {n_jobs!r}")
     entropy = checks.generator(rng).integers(2**63, size=2).tolist()
-    _require_memory(task, trainer, sizes, n_trials, n_jobs, keep_trials)
+    working = joblib.effective_n_jobs(n_jobs) * _numbers(task, trainer, max(sizes))
+    kept = keep_trials * (len(sizes) + 1) * (task.machine.n_params + 2)
+    request = f"n_trials = {n_trials:,} with train_sizes up to {max(sizes):,}"
+    memory.require(8 * (working + n_trials * (16 + kept)), request)
 
-    with jobs.one_thread():
+    with one_thread():
         optimum = task.integrator.optimum
         optimum.require_regular()
         controls = controls_of(optimum) if variance_reduction else None
@@ -113,12 +114,10 @@ def simulate_curve(
         except ValueError as refusal:
             message = "joblib's backend must stream results; 'multiprocessing' cannot"
             raise ValueError(f"{message}. Use 'loky' or 'dask'.") from refusal
+        total = sum(map(len, shares))
         # Closing the generator, as Ctrl-C does here, stops the workers.
-        with (
-            closing(parallel(calls)) as results,
-            progress_bar(sum(map(len, shares))) as bar,
-        ):
-            batches = _counted(results, bar)
+        with closing(parallel(calls)) as results, progress_bar(results, total) as bar:
+            batches = iter(bar)
             points = [
                 summarize(itertools.islice(batches, len(share)), job, size)
                 for size, share in zip(sizes, shares, strict=True)
@@ -131,18 +130,10 @@ def simulate_curve(
             warnings.warn(f"At t = {size}, {message}", LcbookWarning, stacklevel=2)
     mean = np.transpose(means)
     quadrature = optimum.working_error * np.where(np.isinf(mean), 0, mean)
-    error = np.hypot(np.transpose(errors), quadrature)
-    return Curve(
-        learner=learner,
-        n_trials=n_trials,
-        train_sizes=np.array(sizes),
-        n_failed=np.array(n_failed),
-        gen_excess=mean[0],
-        gen_excess_se=error[0],
-        train_excess=mean[1],
-        train_excess_se=error[1],
-        trials=trials if keep_trials else None,
-    )
+    error, counts = np.hypot(np.transpose(errors), quadrature), np.array(n_failed)
+    losses = mean[0], error[0], mean[1], error[1]
+    each = trials if keep_trials else None
+    return Curve(learner, n_trials, np.array(sizes), counts, *losses, each)
 
 
 def _sizes(train_sizes: ArrayLike) -> list[int]:
@@ -152,28 +143,10 @@ def _sizes(train_sizes: ArrayLike) -> list[int]:
     return [checks.count("each of train_sizes", size) for size in sizes.tolist()]
 
 
-def _require_memory(
-    task: Task,
-    trainer: Trainer,
-    sizes: list[int],
-    n_trials: int,
-    n_jobs: int | None,
-    keep_trials: bool,
-) -> None:
-    m, d = task.machine.n_params, task.machine.n_inputs
-    k = task.machine.family.n_outputs
-    per_example = 2 * d + 3 * m + 5 * k * (trainer.n_points + k)
-    if not task.machine.is_linear:
-        per_example += m * (m + 3)
-    working = joblib.effective_n_jobs(n_jobs) * max(*sizes, 256) * per_example
-    stored = n_trials * (16 + keep_trials * (len(sizes) + 1) * (m + 2))
-    memory.require(
-        8 * (working + stored),
-        f"n_trials = {n_trials:,} with train_sizes up to {max(sizes):,}",
-    )
-
-
-def _counted(batches: Iterable[Scores], bar: Any) -> Iterator[Scores]:
-    for batch in batches:
-        bar.update()
-        yield batch
+def _numbers(task: Task, trainer: Trainer, size: int) -> int:
+    """How many numbers one trial holds in memory at once."""
+    machine = task.machine
+    m, d, k = machine.n_params, machine.n_inputs, machine.family.n_outputs
+    curvatures = 0 if machine.is_linear else m * (m + 3)
+    per_example = 2 * d + 3 * m + 5 * k * (trainer.n_points + k) + curvatures
+    return max(size, 256) * per_example

@@ -27,16 +27,10 @@ class Family:
     is_discrete = False
     #: Whether the loss is linear in y, up to a term that is free of η.
     is_linear_in_y = False
-
-    @property
-    def n_outputs(self) -> int:
-        """The number k of outputs. No change in them may leave p(y | η) unchanged."""
-        return 1
-
-    @property
-    def classes(self) -> Array | None:
-        """The labels, in the order of `outcomes`, if there are only a few."""
-        return None
+    #: The number k of outputs. No change in them may leave p(y | η) unchanged.
+    n_outputs = 1
+    #: The labels, in the order of `outcomes`, if there are only a few.
+    classes: Array | None = None
 
     @property
     def label_type(self) -> type:

@@ -15,10 +15,7 @@ class Binary(Family):
     """p(y | η) is a rising function of the margin yη, which `predict` gives for +1."""
 
     is_convex = is_discrete = True
-
-    @property
-    def classes(self) -> Array:
-        return _LABELS
+    classes = _LABELS
 
     def read(self, answer: Any, shape: tuple[int, ...]) -> Classes:
         p = checks.probabilities(answer, shape, f"(n,), P(y = +1) for {self!r}")

@@ -23,8 +23,7 @@ class Outcomes(NamedTuple):
         return np.asarray(sum(terms))
 
 
-@dataclass(frozen=True, eq=False)
-class Classes:
+class Classes(NamedTuple):
     """A few labels, with probabilities (classes, ..., t)."""
 
     labels: Array
@@ -52,13 +51,11 @@ class Numbers:
         each, least = self.distribution, np.array(np.nan)
         with suppress(AttributeError, TypeError, ValueError):
             least = np.broadcast_to(each.support()[0], self.shape)
-        if (
-            np.isnan(least).any()
-            or self.counts
-            and not (
-                scipy.is_discrete(each) and least.min() >= 0 and not (least % 1).any()
-            )
-        ):
+        valid = not np.isnan(least).any()
+        if valid and self.counts:
+            is_whole = least.min() >= 0 and not (least % 1).any()
+            valid = is_whole and scipy.is_discrete(each)
+        if not valid:
             example = "poisson(np.exp(X[:, 0]))" if self.counts else "norm(X[:, 0], 2)"
             raise ValueError(
                 f"for {self.family}, truth(X) must be a frozen scipy.stats distribution"

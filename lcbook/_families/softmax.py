@@ -28,15 +28,8 @@ class Softmax(ExponentialFamily):
     is_discrete = True
 
     def __post_init__(self) -> None:
-        vars(self)["n_classes"] = checks.count("n_classes", self.n_classes, 2, 1000)
-
-    @property
-    def n_outputs(self) -> int:
-        return self.n_classes - 1
-
-    @property
-    def classes(self) -> Array:
-        return np.arange(float(self.n_classes))
+        c = checks.count("n_classes", self.n_classes, 2, 1000)
+        vars(self).update(n_classes=c, n_outputs=c - 1, classes=np.arange(float(c)))
 
     def loss(self, eta: Array, y: Array) -> Array:
         return _normalize(eta)[0] - (self._indicators(y) * eta).sum(axis=-2)
@@ -58,7 +51,7 @@ class Softmax(ExponentialFamily):
         p = checks.probabilities(answer, (*shape, self.n_classes), meaning)
         if np.abs((total := p.sum(axis=-1)) - 1).max() > 1e-5:
             raise ValueError(f"each row of truth(X) must sum to 1 for {self!r}")
-        return Classes(self.classes, np.moveaxis(p, -1, 0) / total)
+        return Classes(np.arange(float(self.n_classes)), np.moveaxis(p, -1, 0) / total)
 
     def margins(self, eta: Array, y: Array) -> Array:
         """The label's own output, less that of each class."""
@@ -85,7 +78,7 @@ class Softmax(ExponentialFamily):
         return losses
 
     def _indicators(self, y: Array) -> Array:
-        return y[..., None, :] == self.classes[1:, None]
+        return y[..., None, :] == np.arange(1, self.n_classes)[:, None]
 
 
 def _normalize(eta: Array) -> tuple[Array, Array]:

@@ -106,11 +106,8 @@ class Trainer(Learner):
     overhead = 0
     #: How many of the usual chunks of trials it takes at once.
     chunks = 1
-
-    @property
-    def n_points(self) -> int:
-        """At how many parameters it evaluates each example at once."""
-        return 1
+    #: At how many parameters it evaluates each example at once.
+    n_points = 1
 
     def train(self, batch: Batch) -> Iterator[Prediction]:
         """Learn from every sample, in one or more blocks of trials."""

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -28,16 +27,12 @@ def trainer_for(learner: Learner) -> Trainer:
     return learner
 
 
-@dataclass(frozen=True)
 class _Custom(Trainer):
-    learner: Learner
-    method: str
-
-    def __post_init__(self) -> None:
+    def __init__(self, learner: Learner, method: str) -> None:
+        self.learner, self.method = learner, method
+        self.name = f"{type(learner).__name__}.{method}"
         # A batched fit often loops over the examples, so it gains from more trials.
-        vars(self).update(
-            {"overhead": 2**16} if self.method == "fit" else {"chunks": 16}
-        )
+        self.overhead, self.chunks = (2**16, 1) if method == "fit" else (0, 16)
 
     def train(self, batch: Batch) -> Iterator[Prediction]:
         params = np.full(batch.best_params.shape, np.nan)
@@ -51,7 +46,7 @@ class _Custom(Trainer):
             eta = batch.machine.outputs(params[:, None], batch.x)[:, 0]
             loss = batch.machine.family.summed_loss(eta, batch.y)
         if (undefined := np.isnan(loss) & ~np.isnan(params[:, 0])).any():
-            with blaming(f"{type(self.learner).__name__}.{self.method}"):
+            with blaming(self.name):
                 raise ValueError(f"f is not finite at its w = {params[undefined][0]}")
         yield Prediction(params, loss)
 
@@ -59,7 +54,7 @@ class _Custom(Trainer):
         machine, shape = batch.machine, batch.best_params[trials].shape
         X: Array = batch.x[trials].mT.copy()
         y: Array = batch.y[trials].astype(machine.family.label_type)
-        with blaming(f"{type(self.learner).__name__}.{self.method}"):
+        with blaming(self.name):
             w = getattr(self.learner, self.method)(machine, X, y)
             if w is None or np.shape(w) != shape and (np.ndim(w), shape) != (0, (1,)):
                 found = None if w is None else f"shape {np.shape(w)}"

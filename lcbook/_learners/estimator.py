@@ -44,21 +44,16 @@ class Estimator(Trainer):
     overhead = 2**19
 
     def __post_init__(self) -> None:
-        if isinstance(self.estimator, type) or not hasattr(
-            self.estimator, "get_params"
-        ):
-            raise ValueError(
-                "estimator must be a scikit-learn object such as "
-                f"RandomForestClassifier(), not {self.estimator!r}"
-            )
+        given = self.estimator
+        if isinstance(given, type) or not hasattr(given, "get_params"):
+            wanted = "a scikit-learn object such as RandomForestClassifier()"
+            raise ValueError(f"estimator must be {wanted}, not {given!r}")
 
     def train(self, batch: Batch) -> Iterator[Prediction]:
         from sklearn.base import clone
 
-        family, settings = batch.machine.family, self.estimator.get_params()
-        seeds = [
-            k for k in settings if k.endswith("random_state") and settings[k] is None
-        ]
+        family, settings = batch.machine.family, self.estimator.get_params().items()
+        seeds = [k for k, v in settings if k.endswith("random_state") and v is None]
         for x, y in zip(batch.x[:, None], batch.y[:, None], strict=True):
             seed = int(batch.rng.integers(2**32))
             model = clone(self.estimator).set_params(**dict.fromkeys(seeds, seed))
@@ -75,15 +70,14 @@ class Estimator(Trainer):
             yield Prediction(None, loss(x, seen).sum(axis=1), loss)
 
     def _loss(self, model: Any, family: Family, x: Array, outcomes: Outcomes) -> Array:
+        X = x[0].T
         with blaming(repr(self)):
             if family.classes is None:
                 if hasattr(model, "classes_"):
                     raise ValueError(f"{family!r} needs a regressor, not a classifier")
-                mean = checks.vector(
-                    "its prediction", model.predict(x[0].T), x.shape[2]
-                )
+                mean = checks.vector("its prediction", model.predict(X), len(X))
                 return outcomes.mean(lambda y: family.loss_of_mean(mean, y))
-            p = checks.finite("its prediction", model.predict_proba(x[0].T))
+            p = checks.finite("its prediction", model.predict_proba(X))
         # A class that the sample lacks has no column, and so has probability 0.
         given = ((outcomes.labels[..., None] == model.classes_) * p).sum(axis=-1)
         with np.errstate(divide="ignore"):

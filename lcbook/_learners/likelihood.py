@@ -13,14 +13,12 @@ from lcbook._numerics.objective import Expansion, Objective, Penalized
 from lcbook._support import Array, NoFitError, checks
 
 
-def minimize(
-    objective: Objective, start: Array, at_start: Expansion, penalty: float
-) -> newton.Fit:
-    """Minimize the objective plus penalty·‖w‖²/2, given its expansion at the start."""
-    if penalty:
-        objective = Penalized(objective, penalty * np.eye(start.shape[1]))
-        at_start = objective.add(start, at_start)
-    return newton.minimize(objective, start, first=at_start)
+def minimize(objective: Objective, w: Array, at: Expansion, ridge: float) -> newton.Fit:
+    """Minimize the objective plus ridge·‖w‖²/2 from w, given its expansion there."""
+    if ridge:
+        objective = Penalized(objective, ridge * np.eye(w.shape[1]))
+        at = objective.add(w, at)
+    return newton.minimize(objective, w, at)
 
 
 class Minimizer(Trainer):

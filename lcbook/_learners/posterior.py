@@ -18,6 +18,7 @@ from lcbook._support import Array, checks
 class _Draws(NamedTuple):
     """n weighted draws from each of b posteriors, at some t inputs."""
 
+    family: Family
     eta: Array  # (b, n, k, t)
     weights: Array  # (b, 3, n), as `importance.normalize` gives them
 
@@ -32,18 +33,12 @@ class _PosteriorLearner(Trainer):
         n_draws = checks.count("n_draws", self.n_draws, least=32)
         if n_draws.bit_count() > 1:
             raise ValueError(f"n_draws must be a power of two, not {n_draws}")
-        vars(self).update(prior_sd=prior_sd, n_draws=n_draws)
-
-    @property
-    def n_points(self) -> int:
-        return self.n_draws
+        vars(self).update(prior_sd=prior_sd, n_draws=n_draws, n_points=n_draws)
 
     def train(self, batch: Batch) -> Iterator[Prediction]:
         (n_trials, size), precision = batch.y.shape, self.prior_sd**-2
-        mode = minimize(batch.objective, batch.best_params, batch.at_best, precision)
-        proposal = importance.propose(
-            mode.params, mode.hessian, self.n_draws, batch.rng
-        )
+        fit = minimize(batch.objective, batch.best_params, batch.at_best, precision)
+        proposal = importance.propose(fit.params, fit.hessian, self.n_draws, batch.rng)
         block = max(1, 2**17 // (self.n_draws * max(size, 128)))
         for i in range(0, n_trials, block):
             parts = (a[i : i + block] for a in (batch.x, batch.y, *proposal))
@@ -65,27 +60,22 @@ class _PosteriorLearner(Trainer):
         weights = importance.normalize(log_prior - loss - log_density)
 
         def mean_loss(x: Array, outcomes: Outcomes) -> Array:
-            draws = _Draws(machine.outputs(w, x), weights)
+            draws = _Draws(family, machine.outputs(w, x), weights)
             each = Outcomes(*(a[:, :, None] for a in outcomes))
-            return importance.jackknife(self._mean_loss(family, draws, each))
+            return importance.jackknife(self._mean_loss(draws, each))
 
-        training = self._training_loss(family, _Draws(eta, weights), y, loss)
-        return Prediction(
-            params=(weights[:, :1] @ w)[:, 0],
-            training_loss=importance.jackknife(training).sum(axis=1),
-            loss=mean_loss,
-            effective_size=1 / np.vecdot(weights[:, 0], weights[:, 0]),
-        )
+        terms = self._training_loss(_Draws(family, eta, weights), y, loss)
+        training_loss, whole = importance.jackknife(terms).sum(axis=1), weights[:, 0]
+        mean, effective_size = (whole[:, None] @ w)[:, 0], 1 / np.vecdot(whole, whole)
+        return Prediction(mean, training_loss, mean_loss, effective_size)
 
-    def _mean_loss(self, family: Family, draws: _Draws, outcomes: Outcomes) -> Array:
+    def _mean_loss(self, draws: _Draws, outcomes: Outcomes) -> Array:
         """The loss (b, 3, t), averaged over outcomes (q, b, 1, t)."""
         raise NotImplementedError
 
-    def _training_loss(
-        self, family: Family, draws: _Draws, y: Array, summed: Array
-    ) -> Array:
+    def _training_loss(self, draws: _Draws, y: Array, summed: Array) -> Array:
         """The terms (b, 3, ·) of the training loss, given each draw's own (b, n)."""
-        raise NotImplementedError
+        return self._mean_loss(draws, Outcomes(y[None, :, None], np.ones(1)))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -109,14 +99,9 @@ class Bayes(_PosteriorLearner):
     Bayes(prior_sd=1.0, n_draws=256)
     """
 
-    def _mean_loss(self, family: Family, draws: _Draws, outcomes: Outcomes) -> Array:
-        losses = family.mixture_loss(*draws, outcomes.labels)
+    def _mean_loss(self, draws: _Draws, outcomes: Outcomes) -> Array:
+        losses = draws.family.mixture_loss(draws.eta, draws.weights, outcomes.labels)
         return (outcomes.weights * losses).sum(axis=0)
-
-    def _training_loss(
-        self, family: Family, draws: _Draws, y: Array, summed: Array
-    ) -> Array:
-        return family.mixture_loss(*draws, y[None, :, None])[0]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -140,10 +125,8 @@ class Gibbs(_PosteriorLearner):
     Gibbs(prior_sd=3.0, n_draws=1024)
     """
 
-    def _mean_loss(self, family: Family, draws: _Draws, outcomes: Outcomes) -> Array:
-        return draws.weights @ family.mean_loss(draws.eta, outcomes)
+    def _mean_loss(self, draws: _Draws, outcomes: Outcomes) -> Array:
+        return draws.weights @ draws.family.mean_loss(draws.eta, outcomes)
 
-    def _training_loss(
-        self, family: Family, draws: _Draws, y: Array, summed: Array
-    ) -> Array:
+    def _training_loss(self, draws: _Draws, y: Array, summed: Array) -> Array:
         return draws.weights @ summed[..., None]

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lcbook._families.base import Family
+from lcbook._families.distributions import Outcomes
 from lcbook._machines.samples import Samples
 from lcbook._support import Array, checks
 
@@ -18,18 +19,11 @@ class Machine:
     """
 
     n_inputs: int
+    n_params: int
     beta: float
     family: Family
-
-    @property
-    def n_params(self) -> int:
-        """The number m of parameters."""
-        raise NotImplementedError
-
-    @property
-    def is_linear(self) -> bool:
-        """Whether f is w·φ(x) for some features φ."""
-        raise NotImplementedError
+    #: Whether f is w·φ(x) for some features φ.
+    is_linear: bool
 
     @property
     def is_convex(self) -> bool:
@@ -106,3 +100,11 @@ class Teacher:
         if np.isnan(eta).any():
             raise ValueError(f"f is NaN for some inputs at w = {self.params.tolist()}")
         return eta
+
+    def sample(self, x: Array, rng: np.random.Generator) -> Array:
+        """Labels (b, t)."""
+        return self.machine.family.sample(self.outputs(x), rng)
+
+    def outcomes(self, x: Array, n_nodes: int) -> Outcomes:
+        """A rule for the mean over the label, of shape (q, b, t)."""
+        return self.machine.family.outcomes(self.outputs(x), n_nodes)

@@ -7,7 +7,7 @@ import numpy as np
 from lcbook._families.base import Family
 from lcbook._families.logit import Logit
 from lcbook._machines.base import Machine
-from lcbook._machines.samples import LinearSamples, linear_outputs
+from lcbook._machines.samples import Samples, linear_outputs
 from lcbook._support import Array, checks
 
 
@@ -26,6 +26,11 @@ class LinearMachine(Machine):
     intercept : bool, default False
         Whether to add a constant to f. It is each output's last parameter.
 
+    Attributes
+    ----------
+    n_params : int
+        The number m of parameters.
+
     Examples
     --------
     >>> import lcbook as lc
@@ -38,30 +43,24 @@ class LinearMachine(Machine):
 
     n_inputs: int
     _: KW_ONLY
-    family: Family = field(default_factory=Logit)
+    family: Family = Logit()
     beta: float = 1.0
     intercept: bool = False
+    is_linear = True
 
     def __post_init__(self) -> None:
         n_inputs = checks.count("n_inputs", self.n_inputs, most=1e7)
         vars(self).update(n_inputs=n_inputs, beta=checks.positive("beta", self.beta))
         checks.instance("family", self.family, Family, "lc.Logit()")
         checks.flag("intercept", self.intercept)
-
-    @property
-    def n_params(self) -> int:
-        """The number m of parameters."""
-        return self.family.n_outputs * (self.n_inputs + bool(self.intercept))
-
-    @property
-    def is_linear(self) -> bool:
-        return True
+        width = n_inputs + bool(self.intercept)
+        vars(self)["n_params"] = self.family.n_outputs * width
 
     def outputs(self, w: Array, x: Array) -> Array:
         return linear_outputs(w, self._features(x))
 
-    def objective(self, x: Array, y: Array) -> LinearSamples:
-        return LinearSamples(self.family, np.ascontiguousarray(self._features(x)), y)
+    def objective(self, x: Array, y: Array) -> Samples:
+        return Samples(self.family, np.ascontiguousarray(self._features(x)), y)
 
     def _features(self, x: Array) -> Array:
         if self.intercept:
@@ -94,4 +93,4 @@ class LogisticMachine(LinearMachine):
     array([0.5  , 0.881])
     """
 
-    family: Family = field(default_factory=Logit, init=False, repr=False)
+    family: Family = field(default=Logit(), init=False, repr=False)

@@ -4,9 +4,9 @@ The family differentiates the loss in the k outputs η. Each output has its own 
 m = kp parameters, and they all have the same slopes ∂η/∂w.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
@@ -32,23 +32,21 @@ class SampleExpansion(Expansion):
     first: Array  # (b, k, t): ∂loss/∂η
     second: Array  # (b, k, k, t): ∂²loss/∂η²
 
+    def units(self) -> Array:
+        """The change in each parameter that moves a typical output by one."""
+        units = 1 / np.sqrt(np.mean(self.slopes**2, axis=(0, 2)))
+        return np.tile(np.where(np.isfinite(units), units, 1), self.first.shape[1])
 
-def chain_rule(
-    at: Outputs, loss: Array, first: Array, second: Array
-) -> SampleExpansion:
+
+def chain_rule(at: Outputs, derivatives: Sequence[Array]) -> SampleExpansion:
     """Turn the derivatives of each example's loss in η into those of the sum in w."""
+    loss, first, second = derivatives
     hessian = gram(at.slopes, second)
     for (i, j), curvature in at.curvatures.items():
         hessian[:, i, j] += np.vecdot(first[:, 0], curvature)
         hessian[:, j, i] = hessian[:, i, j]
     score = -np.vecdot(at.slopes[:, None], first[:, :, None]).reshape(hessian.shape[:2])
     return SampleExpansion(loss.sum(axis=1), score, hessian, at.slopes, first, second)
-
-
-def units_of(at: SampleExpansion) -> Array:
-    """The change in each parameter that moves a typical output by one."""
-    units = 1 / np.sqrt(np.mean(at.slopes**2, axis=(0, 2)))
-    return np.tile(np.where(np.isfinite(units), units, 1), at.first.shape[1])
 
 
 def linear_outputs(w: Array, features: Array) -> Array:
@@ -58,63 +56,37 @@ def linear_outputs(w: Array, features: Array) -> Array:
     return eta.reshape(len(eta), n, m // p, t)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Samples(Objective):
-    """Samples with inputs or features x (b, ·, t) and labels y (b, t)."""
+    """Samples with labels y (b, t), and the features x (b, p, t) of a linear machine.
+
+    For any other machine x holds the inputs, and `differentiate` takes w and x.
+    """
 
     family: Family
     x: Array
     y: Array
+    differentiate: Callable[[Array, Array], Outputs] | None = None
 
     def __post_init__(self) -> None:
-        if self.family.is_discrete:
-            vars(self).update(least_loss=0.0)
+        self.is_convex = self.family.is_convex and not self.differentiate
+        self.least_loss = 0.0 if self.family.is_discrete else -np.inf
         if self.family.classes is not None:  # every label has over half the probability
-            vars(self).update(separated_below=np.log(2))
+            self.separated_below = np.log(2)
 
     def outputs(self, w: Array) -> Outputs:
         """The outputs of each sample at its own row of w, of shape (b, m)."""
-        raise NotImplementedError
+        if self.differentiate:
+            return self.differentiate(w, self.x)
+        return Outputs(linear_outputs(w[:, None], self.x)[:, 0], self.x, {})
 
-    def __len__(self) -> int:
-        return len(self.x)
-
-    def take(self, trials: Array | slice) -> Self:
+    def take(self, trials: Array | slice) -> "Samples":
         return replace(self, x=self.x[trials], y=self.y[trials])
 
     def expand(self, w: Array) -> SampleExpansion:
         at = self.outputs(w)
-        return chain_rule(at, *self.family.derivatives(at.eta, self.y))
-
-    def units(self, at: SampleExpansion) -> Array:
-        return units_of(at)
-
-
-@dataclass(frozen=True, eq=False)
-class LinearSamples(Samples):
-    """Samples whose outputs are linear in w, with features x as their slopes."""
-
-    @property
-    def is_convex(self) -> bool:
-        return self.family.is_convex
-
-    def outputs(self, w: Array) -> Outputs:
-        return Outputs(linear_outputs(w[:, None], self.x)[:, 0], self.x, {})
+        return chain_rule(at, self.family.derivatives(at.eta, self.y))
 
     def margins(self, directions: Array) -> Array:
         forms = self.family.margins(linear_outputs(directions, self.x), self.y[:, None])
         return forms.reshape(*forms.shape[:2], -1)
-
-
-@dataclass(frozen=True, eq=False)
-class NonlinearSamples(Samples):
-    """Samples of any other machine, which supplies its outputs."""
-
-    differentiate: Callable[[Array, Array], Outputs]
-
-    @property
-    def is_convex(self) -> bool:
-        return False
-
-    def outputs(self, w: Array) -> Outputs:
-        return self.differentiate(w, self.x)

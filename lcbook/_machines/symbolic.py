@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -13,14 +13,13 @@ from sympy.core.function import AppliedUndef
 from lcbook._families.base import Family
 from lcbook._families.logit import Logit
 from lcbook._machines.base import Machine
-from lcbook._machines.samples import LinearSamples, NonlinearSamples, Outputs, Samples
+from lcbook._machines.samples import Outputs, Samples
 from lcbook._support import Array, checks
 
 _Symbols = tuple[sp.Symbol, ...]
-_LOGIT = Logit()
 
 
-@dataclass(frozen=True, init=False)
+@dataclass(frozen=True)
 class SymbolicMachine(Machine):
     """A machine with any smooth f, given as a SymPy expression.
 
@@ -48,29 +47,22 @@ class SymbolicMachine(Machine):
     """
 
     f: sp.Expr
-    inputs: _Symbols
-    params: _Symbols
-    beta: float
-    family: Family
+    _: KW_ONLY
+    inputs: Sequence[sp.Symbol]
+    params: Sequence[sp.Symbol]
+    beta: float = 1.0
+    family: Family = Logit()
 
-    def __init__(
-        self,
-        f: sp.Expr,
-        *,
-        inputs: Sequence[sp.Symbol],
-        params: Sequence[sp.Symbol],
-        family: Family = _LOGIT,
-        beta: float = 1.0,
-    ) -> None:
+    def __post_init__(self) -> None:
+        f, family = self.f, self.family
         if not isinstance(f, sp.Expr) or f.is_Matrix:
             raise ValueError(f"f must be a scalar SymPy expression, not {f!r}")
-        inputs, params = _symbols("inputs", inputs), _symbols("params", params)
+        inputs, params = (_symbols(k, vars(self)[k]) for k in ("inputs", "params"))
         if both := set(inputs) & set(params):
             raise ValueError(f"inputs and params both list {_names(both)}")
         if unknown := (f.free_symbols | f.atoms(AppliedUndef)) - {*inputs, *params}:
-            raise ValueError(
-                f"f holds {_names(unknown)}, which is in neither inputs nor params"
-            )
+            names = _names(unknown)
+            raise ValueError(f"f holds {names}, which is in neither inputs nor params")
         if f.has(sp.I, sp.nan, sp.zoo):
             raise ValueError(f"f must be real and finite, not {f}")
         checks.instance("family", family, Family, "lc.Logit()")
@@ -79,40 +71,29 @@ class SymbolicMachine(Machine):
                 f"family must have one output, as f is one number, but {family!r} has "
                 f"{family.n_outputs}; use lc.LinearMachine"
             )
-        vars(self).update(f=f, inputs=inputs, params=params, n_inputs=len(inputs))
-        vars(self).update(family=family, beta=checks.positive("beta", beta))
-        _compile(f, inputs, params)
-
-    @property
-    def n_params(self) -> int:
-        """The number m of parameters."""
-        return len(self.params)
-
-    @property
-    def is_linear(self) -> bool:
-        return self._compiled.is_linear
+        beta = checks.positive("beta", self.beta)
+        vars(self).update(inputs=inputs, params=params, beta=beta, n_inputs=len(inputs))
+        vars(self).update(n_params=len(params), is_linear=self._compiled.is_linear)
 
     def outputs(self, w: Array, x: Array) -> Array:
         shape = (max(len(w), len(x)), w.shape[1], x.shape[2])
-        with np.errstate(all="ignore"):
-            [value] = self._compiled.value(
-                *x.transpose(1, 0, 2)[:, :, None], *w.transpose(2, 0, 1)[..., None]
-            )
+        inputs, params = x.swapaxes(0, 1)[:, :, None], w.transpose(2, 0, 1)[..., None]
+        [value] = self._compiled.value(*inputs, *params)
         return np.multiply(value, self.beta, out=np.empty(shape))[:, :, None]
 
     def objective(self, x: Array, y: Array) -> Samples:
         if self.is_linear:
             origin = np.zeros((len(x), self.n_params))
-            return LinearSamples(self.family, self._differentiate(origin, x).slopes, y)
-        return NonlinearSamples(self.family, x, y, self._differentiate)
+            return Samples(self.family, self._differentiate(origin, x).slopes, y)
+        return Samples(self.family, x, y, self._differentiate)
 
+    @np.errstate(all="ignore")
     def _differentiate(self, w: Array, x: Array) -> Outputs:
         compiled, m = self._compiled, self.n_params
-        with np.errstate(all="ignore"):
-            terms = compiled.derivatives(*x.transpose(1, 0, 2), *w.T[..., None])
-            scaled = np.empty((len(x), len(terms), x.shape[2]))
-            for i, term in enumerate(terms):
-                np.multiply(term, self.beta, out=scaled[:, i])
+        terms = compiled.derivatives(*x.swapaxes(0, 1), *w.T[..., None])
+        scaled = np.empty((len(x), len(terms), x.shape[2]))
+        for i, term in enumerate(terms):
+            np.multiply(term, self.beta, out=scaled[:, i])
         second = zip(compiled.pairs, scaled.swapaxes(0, 1)[m + 1 :], strict=True)
         return Outputs(scaled[:, :1], scaled[:, 1 : m + 1], dict(second))
 
@@ -142,9 +123,7 @@ def _compile(formula: sp.Expr, inputs: _Symbols, params: _Symbols) -> _Compiled:
     terms = [f, *(d.xreplace(logs) for d in (*first, *second.values()))]
     if any(d.has(sp.Derivative, sp.DiracDelta) for d in terms) or _has_corner(f, w):
         raise ValueError(f"f must be twice differentiable in params: {formula}")
-    value, derivatives = (
-        _to_numpy(list(real.values()), e, formula) for e in ([f], terms)
-    )
+    value, derivatives = (_to_numpy([*real.values()], e, formula) for e in ([f], terms))
     is_linear = not second and f.subs(dict.fromkeys(w, 0)) == 0
     return _Compiled(value, derivatives, list(second), is_linear)
 
@@ -167,19 +146,18 @@ def _has_corner(f: sp.Expr, w: list[sp.Dummy]) -> bool:
 
 
 def _to_numpy(symbols: list[Any], terms: list[Any], f: sp.Expr) -> Callable[..., Any]:
-    compiled: Callable[..., Any]
-
     def real(*args: Array) -> list[Array]:
+        with np.errstate(all="ignore"):
+            values = compiled(*args)
         # Some of SciPy's functions, such as lambertw, always answer in complex numbers.
         return [
             np.where(v.imag, np.nan, v.real) if np.iscomplexobj(v) else v
-            for v in compiled(*args)
+            for v in values
         ]
 
     try:
         compiled = sp.lambdify(symbols, terms, ["scipy", "numpy"], cse=True)
-        with np.errstate(all="ignore"):
-            real(*np.ones((len(symbols), 2)))
+        real(*np.ones((len(symbols), 2)))
     except (NameError, NotImplementedError, TypeError, ValueError) as error:
         raise ValueError(f"f cannot be evaluated with NumPy: {f} ({error})") from None
     return real

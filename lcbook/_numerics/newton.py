@@ -5,8 +5,7 @@ shortened. A small gradient does not show that a minimum exists, because the gra
 also vanishes as the parameters run off. So each kind of loss has its own test.
 """
 
-from collections.abc import Callable
-from functools import cache, partial
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +15,7 @@ from lcbook._numerics.objective import Expansion, Objective
 from lcbook._numerics.separation import has_minimum
 from lcbook._support import Array
 
-_MAX_STEPS = 200
+_MAX_STEPS, _TOLERANCE = 200, 1e-6
 # From a decrement at the tolerance, one last step leaves about this share of it.
 _FLAT = 1e-5
 
@@ -36,36 +35,27 @@ class _Step(NamedTuple):
     diverged: Array  # known to have no minimum
 
 
-_Stepper = Callable[[Objective, Array, Array, Array, Array], _Step]
+def descend(objective: Objective, w: Array, tolerance: float) -> Fit:
+    """Minimize each loss from its own row of w, of shape (b, m).
 
-
-def minimize(
-    objective: Objective,
-    start: Array,
-    *,
-    first: Expansion | None = None,
-    tolerance: float = 1e-6,
-    linear_program: bool = True,
-) -> Fit:
-    """Minimize each loss from `start`, of shape (m,) or (b, m).
-
-    `first` is the expansion there, if known. The last step is taken from a decrement
-    below `tolerance`; the default suits a loss summed over a sample. Without the
-    `linear_program`, a convex minimum counts only if Newton's step proves it.
+    The last step is taken from a decrement below `tolerance`. A minimum counts only if
+    that step proves it.
     """
-    _keep_freed_memory()
-    w = np.array(np.broadcast_to(start, (len(objective), np.shape(start)[-1])))
-    flat, step = _FLAT * tolerance, partial(_convex_step, tolerance)
-    with np.errstate(all="ignore"):  # a wild step may overflow; it is then rejected
-        first = first or objective.expand(w)
-        if not objective.is_convex:
-            step = partial(_general_step, tolerance, objective.units(first))
-            return _descend(objective, w, first, step, flat)[0]
-        result, diverged = _descend(objective, w, first, step, flat)
+    result = _iterate(objective, w, None, tolerance, _FLAT * tolerance)[0]
+    result.exists[:] &= not objective.is_convex or is_definite(result.hessian)
+    return result
+
+
+def minimize(objective: Objective, w: Array, at: Expansion | None = None) -> Fit:
+    """Minimize samples' summed losses from w, where `at` is their expansion, if known.
+
+    Where the last step proves nothing about a convex loss, a linear program decides.
+    """
+    result, diverged = _iterate(objective, w, at, _TOLERANCE, _FLAT * _TOLERANCE)
+    if not objective.is_convex:
+        return result
     converged = result.exists.copy()
     result.exists[:] &= is_definite(result.hessian)
-    if not linear_program:
-        return result
     axes = np.eye(w.shape[1])[None]
     unsure = np.flatnonzero(~result.exists & ~diverged)
     forms = (objective.take(slice(i, i + 1)).margins(axes)[0] for i in unsure)
@@ -75,8 +65,7 @@ def minimize(
         # The start was too far out, or the minimum is very flat. Begin at zero and go
         # on to the end. A minimum that round-off still hides counts as none.
         rest, origin = objective.take(stalled), np.zeros_like(w[stalled])
-        with np.errstate(all="ignore"):
-            again = _descend(rest, origin, rest.expand(origin), step, flat=0)[0]
+        again = _iterate(rest, origin, None, _TOLERANCE, flat=0)[0]
         for whole, part in zip(result, again, strict=True):
             whole[stalled] = part
     return result
@@ -92,17 +81,25 @@ def _keep_freed_memory() -> None:
     np.empty(30_000_000, dtype=np.uint8)
 
 
-def _descend(
-    objective: Objective, w: Array, at: Expansion, stepper: _Stepper, flat: float
+@np.errstate(all="ignore")  # a wild step may overflow; it is then rejected
+def _iterate(
+    objective: Objective, w: Array, at: Expansion | None, tolerance: float, flat: float
 ) -> tuple[Fit, Array]:
     """Iterate, dropping each trial from the batch when its outcome is known."""
+    _keep_freed_memory()
+    at = at or objective.expand(w)
     loss, score, hessian = at.loss, at.score, at.hessian
+    units = None if objective.is_convex else at.units()
     result = Fit(w.copy(), loss.copy(), hessian.copy(), np.zeros(len(w), dtype=bool))
     diverged = np.zeros(len(w), dtype=bool)
     active: Array = np.arange(len(w))
     fraction: Array = np.ones(len(w))
     for steps_left in reversed(range(_MAX_STEPS)):
-        step = stepper(objective, w, loss, score, hessian)
+        here = Expansion(loss, score, hessian)
+        if units is None:
+            step = _convex_step(here, objective, tolerance)
+        else:
+            step = _general_step(here, np.abs(w) + units, tolerance)
         direction, fraction = step.direction, np.minimum(fraction, step.longest)
         done = step.converged | step.diverged | ~(step.decrement > flat)
         done |= steps_left == 0
@@ -131,14 +128,7 @@ def _descend(
     return result, diverged
 
 
-def _convex_step(
-    tolerance: float,
-    objective: Objective,
-    w: Array,
-    loss: Array,
-    score: Array,
-    hessian: Array,
-) -> _Step:
+def _convex_step(at: Expansion, objective: Objective, tolerance: float) -> _Step:
     """Take Newton's step, and read from it a proof that a minimum exists or does not.
 
     The equation for the step says that a weighted sum of the margins is zero. If the
@@ -147,12 +137,11 @@ def _convex_step(
     """
     # One singular matrix would stop the whole batch. Nudging the diagonal at the
     # level of round-off prevents that, and cannot move the point of zero score.
-    identity = np.eye(w.shape[1])
-    nudged = hessian * (1 + 1e-14 * identity) + 1e-200 * identity
-    direction = np.linalg.solve(nudged, score[..., None])[..., 0]
-    decrement = np.vecdot(direction, score)
-    converged = decrement < tolerance
-    diverged = loss < objective.separated_below
+    identity = np.eye(at.score.shape[1])
+    nudged = at.hessian * (1 + 1e-14 * identity) + 1e-200 * identity
+    direction = np.linalg.solve(nudged, at.score[..., None])[..., 0]
+    decrement = np.vecdot(direction, at.score)
+    converged, diverged = decrement < tolerance, at.loss < objective.separated_below
     if converged.any():
         change = objective.margins(direction[:, None])[:, 0]
         rise = change.max(axis=1)
@@ -161,32 +150,24 @@ def _convex_step(
         # Ties leave margins unchanged, up to round-off.
         diverged[rising] |= change[rising].min(axis=1) > -1e-10 * rise[rising]
     # No step can gain more than this, whatever the quadratic model promises.
-    longest = 2 * (loss - objective.least_loss) / decrement
+    longest = 2 * (at.loss - objective.least_loss) / decrement
     return _Step(direction, decrement, longest, converged, diverged)
 
 
-def _general_step(
-    tolerance: float,
-    units: Array,
-    objective: Objective,
-    w: Array,
-    loss: Array,
-    score: Array,
-    hessian: Array,
-) -> _Step:
-    """Take a step on a loss that need not be convex.
+def _general_step(at: Expansion, sizes: Array, tolerance: float) -> _Step:
+    """Take a step on a loss that need not be convex, from parameters of these sizes.
 
     At a finite minimum the steps shrink to nothing. When parameters run off, the steps
     stay a fixed share of them while the loss stops changing.
     """
-    scaled, scale = unit_diagonal(hessian)
+    scaled, scale = unit_diagonal(at.hessian)
     values, vectors = np.linalg.eigh(scaled)
     # Absolute curvatures lead downhill from a saddle too.
-    along = ((score / scale)[:, None] @ vectors)[:, 0]
+    along = ((at.score / scale)[:, None] @ vectors)[:, 0]
     along /= np.maximum(np.abs(values), SINGULAR)
     direction = (vectors @ along[..., None])[..., 0] / scale
-    decrement = np.vecdot(direction, score)
-    share = (np.abs(direction) / (np.abs(w) + units)).max(axis=1)
+    decrement = np.vecdot(direction, at.score)
+    share = (np.abs(direction) / sizes).max(axis=1)
     converged = (values[:, 0] > SINGULAR) & (decrement < tolerance)
     converged &= share < np.where(decrement > _FLAT * tolerance, 1e-5, 1e-3)
-    return _Step(direction, decrement, 0.5 / share, converged, ~np.isfinite(loss))
+    return _Step(direction, decrement, 0.5 / share, converged, ~np.isfinite(at.loss))

@@ -1,7 +1,7 @@
 """What Newton's method minimizes: a batch of b functions of m parameters each."""
 
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
@@ -16,23 +16,26 @@ class Expansion:
     score: Array  # (b, m): minus the gradient
     hessian: Array  # (b, m, m)
 
+    def plus(self, loss: Array, score: Array, hessian: Array) -> Self:
+        """The expansion of a sum of two functions."""
+        loss, score = self.loss + loss, self.score + score
+        return replace(self, loss=loss, score=score, hessian=self.hessian + hessian)
+
+    def units(self) -> Array:
+        """A change in each parameter that matters, if the function is not convex."""
+        raise NotImplementedError
+
 
 class Objective:
-    """A batch of losses. A convex one defines `margins`, and any other `units`."""
+    """A batch of losses. A convex one defines `margins`."""
 
+    is_convex: bool
     #: No loss falls below this.
     least_loss = -np.inf
     #: A loss below this proves that there is no minimum.
     separated_below = -np.inf
 
-    @property
-    def is_convex(self) -> bool:
-        raise NotImplementedError
-
-    def __len__(self) -> int:
-        raise NotImplementedError
-
-    def take(self, trials: Array | slice) -> Self:
+    def take(self, trials: Array | slice) -> "Objective":
         """Some of the batch."""
         raise NotImplementedError
 
@@ -48,30 +51,16 @@ class Objective:
         """
         raise NotImplementedError
 
-    def units(self, at: Any) -> Array:
-        """A change in each parameter that matters, given a result of `expand`."""
-        raise NotImplementedError
 
-
-@dataclass(frozen=True, eq=False)
 class Penalized(Objective):
     """Another objective plus wᵀPw/2. P may be singular, as with a free intercept."""
 
-    plain: Objective
-    precision: Array  # (m, m): P
+    def __init__(self, plain: Objective, precision: Array) -> None:
+        self.plain, self.precision = plain, precision
+        self.is_convex, self.least_loss = plain.is_convex, plain.least_loss
 
-    def __post_init__(self) -> None:
-        vars(self).update(least_loss=self.plain.least_loss)
-
-    @property
-    def is_convex(self) -> bool:
-        return self.plain.is_convex
-
-    def __len__(self) -> int:
-        return len(self.plain)
-
-    def take(self, trials: Array | slice) -> Self:
-        return replace(self, plain=self.plain.take(trials))
+    def take(self, trials: Array | slice) -> "Penalized":
+        return Penalized(self.plain.take(trials), self.precision)
 
     def expand(self, w: Array) -> Expansion:
         return self.add(w, self.plain.expand(w))
@@ -79,17 +68,9 @@ class Penalized(Objective):
     def add(self, w: Array, at: Expansion) -> Expansion:
         """Add the penalty to the plain objective's expansion at w."""
         gradient = w @ self.precision
-        return replace(
-            at,
-            loss=at.loss + np.vecdot(gradient, w) / 2,
-            score=at.score - gradient,
-            hessian=at.hessian + self.precision,
-        )
+        return at.plus(np.vecdot(gradient, w) / 2, -gradient, self.precision)
 
     def margins(self, directions: Array) -> Array:
         # The penalty rises both ways along any direction that it sees.
         seen = directions @ (self.precision / (np.abs(self.precision).max() or 1))
         return np.concatenate([self.plain.margins(directions), seen, -seen], axis=2)
-
-    def units(self, at: Any) -> Array:
-        return self.plain.units(at)

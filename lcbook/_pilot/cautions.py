@@ -23,9 +23,8 @@ def review(pilot: Pilot, excess: Excess, loss: Score, erratic: bool) -> Iterator
     n, m, penalized = excess.n, len(excess.shares), excess.shares.min() < 1
     _, y, _, classes = pilot.outcome
     if classes and not penalized and n < (least := _ROWS_PER_PARAM * m):
-        yield _SMALL.format(
-            f"{n:,} rows for {m} parameters; it takes at least {least:,}"
-        )
+        rows = f"{n:,} rows for {m} parameters"
+        yield _SMALL.format(f"{rows}; it takes at least {least:,}")
     elif erratic or excess.correction > _LARGEST_CORRECTION * (1 + penalized):
         name = pilot.unit_names[np.bincount(pilot.units, loss.gap_errors).argmax()]
         yield _SMALL.format(

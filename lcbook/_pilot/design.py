@@ -92,9 +92,8 @@ def full_rank(columns: list[Column], n_outputs: int) -> Design:
             f"There are {n} rows for {n_outputs * width} parameters. Pass penalty=1.0, "
             "collect more rows than parameters, or use fewer columns and levels."
         )
-    dropped = [c.name for c in columns if len(c.levels) == 1] + [
-        *np.delete(names, kept)
-    ]
+    dropped = [column.name for column in columns if len(column.levels) == 1]
+    dropped += np.delete(names, kept).tolist()
     if len(kept) < width:
         features, R = features[kept], triangle(R[:, kept])
     return Design(features, sources[kept], dropped, sizes, R)
@@ -127,9 +126,8 @@ def _independent(factor: Array, noise: Array) -> list[int]:
         rest -= (basis[:k] @ rest) @ basis[:k]
         weights, length = inverse[:k, :k] @ along, np.linalg.norm(rest)
         rounding = noise[j] + np.linalg.norm(weights * noise[kept])
-        if k < len(basis) and length > max(
-            _REDUNDANT * np.linalg.norm(column), rounding
-        ):
+        least = max(_REDUNDANT * np.linalg.norm(column), rounding)
+        if k < len(basis) and length > least:
             basis[k] = rest / length
             inverse[: k + 1, k] = np.append(-weights, 1.0) / length
             kept.append(j)

@@ -17,12 +17,7 @@ from lcbook._pilot.result import PilotEstimate
 from lcbook._pilot.summary import describe
 from lcbook._pilot.tables import listed
 from lcbook._pilot.transfer import transfer
-from lcbook._support import LcbookWarning, NoFitError
-
-_CHOICES = {
-    "family": ("logistic", "softmax", "gaussian"),
-    "missing": ("refuse", "impute"),
-}
+from lcbook._support import LcbookWarning, NoFitError, checks
 
 
 def estimate_curve(
@@ -102,9 +97,8 @@ def estimate_curve(
     real = isinstance(penalty, Real) and not isinstance(penalty, bool)
     if not (real and (penalty == 0 or 1e-6 <= penalty <= 1e8)):
         raise ValueError(f"penalty must be 0, or from 1e-6 to 1e8, not {penalty!r}.")
-    for name, value in {"family": family, "missing": missing}.items():
-        if not isinstance(value, str) or value not in _CHOICES[name]:
-            raise ValueError(f"{name} must be one of {_CHOICES[name]}, not {value!r}.")
+    checks.choice("family", family, ("logistic", "softmax", "gaussian"))
+    checks.choice("missing", missing, ("refuse", "impute"))
     pilot = read(X, y, groups, family, missing == "impute", penalty > 0)
     estimate = _estimate(pilot, float(penalty))
     for caution in estimate.cautions:
@@ -127,10 +121,8 @@ def _estimate(pilot: Pilot, penalty: float) -> PilotEstimate:
     if classical:
         # A nearly separated pilot can give a huge second term, but a series says
         # nothing once its terms start to grow.
-        b = np.clip(
-            second_order.coefficient(model, left.whitener), 0, effective * n / 2
-        )
-        excess, df = two_terms(n, m, effective, b), n - m
+        b = max(second_order.coefficient(model, left.whitener), 0)
+        excess, df = two_terms(n, m, effective, min(b, effective * n / 2)), n - m
         # By the law the floor lies about m*/2n above the training loss. One outlier
         # can send the left-out loss anywhere, and must not take the floor with it.
         erratic = not excess(n) <= gap <= excess(n) + 2 * effective / n
@@ -149,9 +141,7 @@ def _estimate(pilot: Pilot, penalty: float) -> PilotEstimate:
         why = "constant, or a linear combination of earlier columns"
         cautions.insert(0, f"Dropped {listed(dropped, limit=50)} as redundant: {why}.")
     if left.pivotal:
-        which = listed(
-            f"{pilot.unit} {name}" for name in pilot.unit_names[left.pivotal]
-        )
+        which = listed(f"{pilot.unit} {k}" for k in pilot.unit_names[left.pivotal])
         cautions.append(
             f"Without {'any one of ' * (len(left.pivotal) > 1)}{which} there would be "
             "no fit, so loo_loss is an approximation. Look for a rare value."

@@ -53,9 +53,8 @@ class Excess(NamedTuple):
         slopes = self._factors(self.n)[1] - self._factors(t)[1]
         between = (slopes @ (self.means - self.chances @ self.means).T) ** 2
         variance = (slopes**2 @ self.variances.T + between) @ self.chances
-        return np.hypot(
-            1.96 * variance**0.5, self.second_term(self.n) - self.second_term(t)
-        )
+        correction = self.second_term(self.n) - self.second_term(t)
+        return np.hypot(1.96 * variance**0.5, correction)
 
     def scatter(self, t: Any) -> Any:
         """The standard deviation of one study's gain, if it keeps its first n rows.

@@ -9,9 +9,9 @@ from lcbook._families.base import Family
 from lcbook._families.gaussian import Gaussian
 from lcbook._families.logit import Logit
 from lcbook._families.softmax import Softmax
-from lcbook._machines.samples import LinearSamples, SampleExpansion
+from lcbook._machines.samples import Samples
 from lcbook._numerics import newton
-from lcbook._numerics.objective import Penalized
+from lcbook._numerics.objective import Expansion, Penalized
 from lcbook._pilot import design, separation
 from lcbook._pilot.columns import Column
 from lcbook._support import Array, NoFitError
@@ -33,21 +33,14 @@ class Model(NamedTuple):
     curvatures: Array  # (k, k, n): ∂²loss/∂η²
 
 
-class _LongSamples(LinearSamples):
+class _LongSamples(Samples):
     """Sums the loss block by block, which is three times faster on a long table."""
 
-    def expand(self, w: Array) -> SampleExpansion:
-        first, *others = design.blocks(self.y.shape[1])
-        total = LinearSamples(self.family, self.x[..., first], self.y[:, first]).expand(
-            w
-        )
-        for rows in others:  # the optimizer reads the sums alone
-            part = LinearSamples(
-                self.family, self.x[..., rows], self.y[:, rows]
-            ).expand(w)
-            total.loss[:] += part.loss
-            total.score[:] += part.score
-            total.hessian[:] += part.hessian
+    def expand(self, w: Array) -> Expansion:  # type: ignore[override]
+        total = Expansion(*np.zeros(3))  # the sums alone, which the optimizer needs
+        for rows in design.blocks(self.y.shape[1]):
+            at = Samples(self.family, self.x[..., rows], self.y[:, rows]).expand(w)
+            total = total.plus(at.loss, at.score, at.hessian)
         return total
 
 
@@ -66,9 +59,8 @@ def fit(
         x = design.standardized(columns)
         # Class 0's output is held at 0. The least Σ|w|² over all k + 1 classes that
         # gives the same probabilities is this quadratic form. Intercepts are free.
-        P = penalty * np.kron(
-            np.eye(k) - (k > 1) / (k + 1), np.diag(np.arange(len(x)) > 0)
-        )
+        between = np.eye(k) - (k > 1) / (k + 1)
+        P = penalty * np.kron(between, np.diag(np.arange(len(x)) > 0))
         result = descend(family, x[None], y, np.zeros(len(P)), P)
         if not result.exists[0]:
             raise NoFitError("The fit did not converge; pass a larger penalty.")
@@ -89,10 +81,9 @@ def descend(
     """Fit a (trials, p, n) batch; ``exists`` is true where Newton's step proves it."""
     samples = _LongSamples(family, x, np.broadcast_to(y, (len(x), len(y))))
     objective = samples if precision is None else Penalized(samples, precision)
-    # m* feels the parameters more than the loss does, so the tolerance is tight. The
-    # linear program is slow on long tables.
-    tolerance = 1e-6 * min(len(y) / 3e7, 1)
-    return newton.minimize(objective, start, tolerance=tolerance, linear_program=False)
+    # m* feels the parameters more than the loss does, so the tolerance is tight.
+    tolerance, w = 1e-6 * min(len(y) / 3e7, 1), np.tile(start, (len(x), 1))
+    return newton.descend(objective, w, tolerance)
 
 
 def _maximize_likelihood(

@@ -44,9 +44,8 @@ def leave_out(model: Model, units: Array) -> LeftOut:
         # Invert on the smaller side: among the unit's outputs, or the parameters.
         score, small = z.mT @ g, z.shape[1] <= m
         L = wz @ z.mT if small else z.mT @ wz
-        inverse = (
-            np.linalg.inv(one * np.eye(len(L.T)) - L) if len(L.T) > 1 else 1 / (one - L)
-        )
+        rest = one * np.eye(len(L.T)) - L
+        inverse = np.linalg.inv(rest) if len(L.T) > 1 else 1 / rest
         delta = z @ (z.mT @ (inverse @ g) if small else inverse @ score)
         shifts.T[rows] = delta.reshape(*rows.shape, k)
         leverages[chosen] = np.einsum("bij,bji->b", L, inverse)

@@ -24,11 +24,8 @@ class Score(NamedTuple):
 
 def score(model: Model, left: LeftOut, units: Array, scale: float) -> dict[str, Score]:
     """Return the metrics that suit the family. `scale` is that of a numeric outcome."""
-    family, y, both = (
-        model.family,
-        model.y,
-        (model.outputs, model.outputs + left.shifts),
-    )
+    family, y = model.family, model.y
+    both = model.outputs, model.outputs + left.shifts
     if not family.is_discrete:
         squares = np.array([(scale * (eta[0] - y)) ** 2 for eta in both])
         # The log loss is that of a normal prediction with the left-out variance.
@@ -37,9 +34,7 @@ def score(model: Model, left: LeftOut, units: Array, scale: float) -> dict[str, 
     # A gradient is a probability less its label's indicator, for all classes but one.
     # As in scikit-learn, the Brier score counts one of two classes, but all of more.
     gradients = model.gradients, family.derivatives(both[1], y)[1]
-    brier = (
-        np.sum(g**2, axis=0) + (len(g) > 1) * g.sum(axis=0) ** 2 for g in gradients
-    )
+    brier = ((g**2).sum(0) + (len(g) > 1) * g.sum(0) ** 2 for g in gradients)
     scores = {"log_loss": _mean((family.loss(eta, y) for eta in both), 0)}
     scores["brier"] = _mean(brier, 0)
     return scores | ({"auc": _auc(model, left, units)} if len(both[0]) == 1 else {})

@@ -42,9 +42,8 @@ def read(X: Any, y: Any, groups: Any, family: str, impute: bool, lax: bool) -> P
         cautions += suspects.inspect(column, cells.order is not None, lax)
         kinds.setdefault(column.kind, []).append(cells.name[len("column ") :] + details)
     notes = [f"Read as {kind}: {', '.join(names)}." for kind, names in kinds.items()]
-    notes += [f"Rows dropped for having no outcome: {(~keep).sum():,}."] * (
-        not all(keep)
-    )
+    if not keep.all():
+        notes.append(f"Rows dropped for having no outcome: {(~keep).sum():,}.")
     units, names = np.arange(keep.sum()), np.flatnonzero(keep)
     if groups is not None:
         table[-2].refuse(np.flatnonzero(keep & ~table[-2].present), "a missing")

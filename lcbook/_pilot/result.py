@@ -12,7 +12,7 @@ from lcbook._pilot import summary
 from lcbook._pilot.cautions import least_rows
 from lcbook._pilot.excess import Excess, two_terms
 from lcbook._pilot.transfer import Line
-from lcbook._support import Array, LcbookWarning
+from lcbook._support import Array, LcbookWarning, checks
 from lcbook._support.colours import COLORS
 from lcbook._support.display import Table, Tabular
 
@@ -156,14 +156,11 @@ class PilotEstimate(Tabular):
         ax.plot(n, now, "o", color=colour, label="pilot")
         ax.plot(sizes, curve, color=colour, label="forecast")
         low, high = (curve + end - line.floor for end in line.interval)
-        ax.fill_between(
-            sizes, low, high, color=colour, alpha=0.15, lw=0, label="95% band"
-        )
+        ax.fill_between(sizes, low, high, fc=colour, alpha=0.15, lw=0, label="95% band")
         limit = "ceiling" if metric == "auc" else "floor"
         ax.axhline(line.floor, color=COLORS["theory"], ls="--", label=limit)
-        label = (
-            f"{summary.NAMES[metric]} on new rows{' (nats)' * (metric == 'log_loss')}"
-        )
+        label = f"{summary.NAMES[metric]} on new rows"
+        label += " (nats)" if metric == "log_loss" else ""
         ax.set(xscale="log", xlabel="training rows", ylabel=label)
         ticks = [n * 2**k for k in range(0, 6, 1 + (n > 10**4))]
         ax.set_xticks(ticks, [f"{tick:,}" for tick in ticks])
@@ -189,18 +186,13 @@ class PilotEstimate(Tabular):
         return 1 if self._excess.shares.min() < 1 else self.n_params
 
     def _line(self, name: str) -> Line:
-        if name not in self.metrics:
-            raise ValueError(
-                f"metric must be one of {self.metrics} here, not {name!r}."
-            )
+        checks.choice("metric", name, self.metrics)
         return self._lines.get(name) or Line(self.best_loss, 1, self.best_loss_interval)
 
     def _sizes(self, n: ArrayLike) -> Array:
         sizes, least = _numbers(n, "n"), least_rows(self._excess)
-        if not (sizes > self._too_few).all():
-            raise ValueError(
-                f"n counts all rows and must exceed {self._too_few}: {sizes}"
-            )
+        if not (sizes > (too_few := self._too_few)).all():
+            raise ValueError(f"n counts all rows and must exceed {too_few}: {sizes}")
         if (sizes < min(self.n_rows, least)).any():
             rough = f"rough at {sizes.min():,.0f} rows; it takes {least:,.0f}"
             warnings.warn(f"The forecast is {rough}.", LcbookWarning, stacklevel=3)

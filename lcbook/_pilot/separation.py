@@ -3,7 +3,7 @@
 import numpy as np
 
 from lcbook._families.base import Family
-from lcbook._machines.samples import LinearSamples
+from lcbook._machines.samples import Samples
 from lcbook._numerics.separation import first_examples, separating_direction
 from lcbook._pilot.columns import Column
 from lcbook._pilot.design import BLOCK, Design, varies
@@ -18,17 +18,15 @@ NO_FIT = (
 
 def refuse_columns(columns: list[Column], labels: Column) -> None:
     """Catch the usual case, columns that separate singly, exactly and with no fit."""
-    found = (
-        (c.name, (_levels if c.levels else _threshold)(c, labels)) for c in columns
-    )
-    if causes := [f"{name} separates the classes {how}" for name, how in found if how]:
+    hows = {c.name: (_levels if c.levels else _threshold)(c, labels) for c in columns}
+    if causes := [f"{k} separates the classes {how}" for k, how in hows.items() if how]:
         raise NoFitError(NO_FIT.format("; ".join(causes)))
 
 
 def refuse_combination(family: Family, design: Design, y: Array) -> None:
     """Raise if the classes are separated, naming no more columns than it takes."""
     sources = np.tile(design.sources, family.n_outputs)
-    samples = LinearSamples(family, design.features[None] / design.row_sizes, y[None])
+    samples = Samples(family, design.features[None] / design.row_sizes, y[None])
     margins = samples.margins(np.eye(len(sources))[None])[0]
     working, allowed = first_examples(margins.shape[1]), np.ones(len(sources), bool)
     if (direction := separating_direction(margins, allowed, working)) is None:

@@ -4,7 +4,6 @@ The same error in the weights causes every metric's gap and every metric's exces
 a metric's excess is taken to be that in nats, times the ratio of the two gaps.
 """
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -22,7 +21,7 @@ class Line(NamedTuple):
     slope: float
     interval: tuple[float, float]  # 95%, for the floor
     factors: tuple[float, float] = (1, 1)  # 95%, for a gain, from the gap's error alone
-    room: float = math.inf  # the largest gain that the metric's bound allows
+    room: float = np.inf  # the largest gain that the metric's bound allows
 
 
 def transfer(score: Score, nats: float, excess: Excess, units: Array, df: int) -> Line:
@@ -34,12 +33,12 @@ def transfer(score: Score, nats: float, excess: Excess, units: Array, df: int) -
     unbiased, floor = len(of_gap) / (len(of_gap) - 1), score.value - slope * now
     # The floor's error is that of a mean over the units, plus the fit's (m − χ²)/2n.
     chi_squared = slope**2 * excess.noise * excess.shares.sum() / (2 * n**2)
-    margin = quantile * math.sqrt(unbiased * (of_value @ of_value) + chi_squared)
-    least, most = sorted([score.bound, sign * math.inf])
+    margin = quantile * np.sqrt(unbiased * (of_value @ of_value) + chi_squared)
+    least, most = sorted([score.bound, sign * np.inf])
     low, high = np.clip([floor - margin, floor + margin], least, most).tolist()
-    error = math.sqrt(unbiased * (of_gap @ of_gap))
+    error = np.sqrt(unbiased * (of_gap @ of_gap))
     size = max(gap, error, 1e-300)
-    factor = math.exp(quantile * error / size)
+    factor = np.exp(quantile * error / size)
     # A pilot can miss the rare units that weigh most, so allow for one more of them.
     factors = 1 / factor, factor * (1 + of_gap.max() / size)
     return Line(floor, slope, (low, high), factors, room)

@@ -55,21 +55,22 @@ def probabilities(answer: Any, shape: tuple[int, ...], meaning: str) -> Array:
         raise ValueError(f"truth(X) must have shape {meaning}, but is a distribution")
     p = finite("truth(X)", answer)
     if p.shape != shape:
-        raise ValueError(
-            f"truth(X) must have shape {meaning}, but has shape {p.shape} for an X "
-            f"with n = {shape[0]} rows"
-        )
+        found = f"shape {p.shape} for an X with n = {shape[0]} rows"
+        raise ValueError(f"truth(X) must have shape {meaning}, but has {found}")
     if p.min() < 0 or p.max() > 1:
-        raise ValueError(
-            f"truth(X) must lie in [0, 1], but ranges from {p.min():.6g} to "
-            f"{p.max():.6g}"
-        )
+        found = f"from {p.min():.6g} to {p.max():.6g}"
+        raise ValueError(f"truth(X) must lie in [0, 1], but ranges {found}")
     return p
 
 
 def flag(name: str, value: Any) -> None:
     if np.ndim(value) or value not in (True, False):
         raise ValueError(f"{name} must be True or False, not {value!r}")
+
+
+def choice(name: str, value: Any, choices: tuple[str, ...]) -> None:
+    if not isinstance(value, str) or value not in choices:
+        raise ValueError(f"{name} must be one of {choices}, not {value!r}")
 
 
 def positive(name: str, value: Any) -> float:
@@ -101,9 +102,8 @@ def generator(rng: Any) -> np.random.Generator:
     try:
         return np.random.default_rng(rng)
     except (TypeError, ValueError):
-        raise ValueError(
-            f"rng must be None, an integer ≥ 0 or a NumPy Generator, not {rng!r}"
-        ) from None
+        wanted = "None, an integer ≥ 0 or a NumPy Generator"
+        raise ValueError(f"rng must be {wanted}, not {rng!r}") from None
 
 
 def _is_real(value: object) -> bool:

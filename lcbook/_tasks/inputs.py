@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import ndtri
@@ -20,8 +20,7 @@ _MOST_INPUTS = 1000
 _MOST_ATOMS = 2**12
 
 
-@dataclass(frozen=True, eq=False)
-class Rows:
+class Rows(NamedTuple):
     """Equally likely rows."""
 
     columns: Array  # (d, n)
@@ -141,18 +140,16 @@ def read(inputs: Any, n_inputs: int) -> Inputs:
         values, vectors = np.linalg.eigh(inputs.cov)
         root = vectors * np.sqrt(np.maximum(values, 0))
         return _Correlated([_Normal()] * n_inputs, mean, root)
-    if scipy.is_distribution(inputs) or hasattr(inputs, "rvs"):
-        inputs = [inputs]
-    listed = inputs if isinstance(inputs, list | tuple) else []
+    listed = inputs if isinstance(inputs, list | tuple) else [inputs]
     if not any(scipy.is_distribution(each) or hasattr(each, "rvs") for each in listed):
         return Rows(np.ascontiguousarray(checks.rows("inputs", inputs, n_inputs).T))
-    if len(inputs) != n_inputs or not all(map(scipy.is_distribution, inputs)):
+    if len(listed) != n_inputs or not all(map(scipy.is_distribution, listed)):
         raise ValueError(
             f"inputs must list {n_inputs} scipy.stats distributions of one number, but "
-            f"lists {sum(map(scipy.is_distribution, inputs))}. Correlated inputs can "
+            f"lists {sum(map(scipy.is_distribution, listed))}. Correlated inputs can "
             "be a frozen multivariate_normal, or an array of rows"
         )
-    for i, marginal in enumerate(inputs):
+    for i, marginal in enumerate(listed):
         least = np.nan
         with suppress(TypeError):
             least = marginal.support()[0]
@@ -161,7 +158,7 @@ def read(inputs: Any, n_inputs: int) -> Inputs:
                 f"inputs[{i}] must be a distribution of one number, with valid "
                 "parameters, such as scipy.stats.uniform(-1, 2)"
             )
-    return Independent(tuple(inputs))
+    return Independent(tuple(listed))
 
 
 def _exact_rule(marginal: Any) -> Rule | None:

@@ -65,6 +65,11 @@ class Integrator:
             losses = self.optimum.working.loss(np.vstack([self.optimum.params, w]))
         return losses[1:] - losses[0]
 
+    def draw(self, rng: np.random.Generator, b: int, size: int) -> tuple[Array, Array]:
+        """A batch of samples: inputs (b, d, t) and labels (b, t)."""
+        x = self.inputs.draw(rng, b, size)
+        return x, self.truth.sample(x, rng)
+
     def _rules(self) -> Iterator[Rule]:
         return self.inputs.rules()
 
@@ -80,8 +85,8 @@ class Integrator:
         ladder = (self._population(r, n) for r in chain(islice(rules, 2), kept))
         optimum = solve(ladder, self.start, is_optimal=self.is_faithful)
         error = self._label_error(optimum.working.rule, n, optimum.params)
-        optimum = replace(optimum, accuracy=optimum.accuracy + error)
-        return replace(optimum, working_error=optimum.working_error + error)
+        accuracy, working = optimum.accuracy + error, optimum.working_error + error
+        return replace(optimum, accuracy=accuracy, working_error=working)
 
     @cached_property
     def _n_outcomes(self) -> int:
@@ -122,9 +127,7 @@ class NormalIntegrator(Integrator):
     label's mean loss above its tangent at w*, and that needs only η, which is normal.
     """
 
-    @property
-    def cost(self) -> int:
-        return 0
+    cost = 0
 
     @property
     def smooth_rule(self) -> Rule | None:
@@ -162,9 +165,8 @@ class NormalIntegrator(Integrator):
         [slopes], [offsets] = self._split(w[None])
         _, lengths, axes = np.linalg.svd(slopes, full_matrices=False)
         if len(slopes) > 1:
-            return axes.T, normal_cube(
-                len(axes), max(lengths[0], 1) * (1.5 + level / 3)
-            )
+            steepest = max(lengths[0], 1) * (1.5 + level / 3)
+            return axes.T, normal_cube(len(axes), steepest)
         slope = slopes[0] @ axes[0]
         z, weights = boundary_rule(abs(slope), offsets[0], (8, 10, 14)[level])
         return axes.T, Rule(np.copysign(1, slope) * z[None], weights)
@@ -178,10 +180,7 @@ class NormalIntegrator(Integrator):
 
 def choose(machine: Machine, inputs: Inputs) -> type[Integrator]:
     """The fastest integrator that suits a task."""
-    is_normal = (
-        type(inputs) is StandardNormal
-        and isinstance(machine, LinearMachine)
-        and isinstance(machine.family, ExponentialFamily)
-        and machine.family.n_outputs <= 2
-    )
-    return NormalIntegrator if is_normal else Integrator
+    family = machine.family
+    is_normal = type(inputs) is StandardNormal and isinstance(machine, LinearMachine)
+    is_simple = isinstance(family, ExponentialFamily) and family.n_outputs <= 2
+    return NormalIntegrator if is_normal and is_simple else Integrator

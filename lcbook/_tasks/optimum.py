@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lcbook._numerics import newton
 from lcbook._numerics.matrices import SINGULAR, unit_diagonal, whitener
+from lcbook._numerics.newton import descend
 from lcbook._support import Array, SingularError
 from lcbook._tasks.population import Moments, Population
 
@@ -40,13 +40,12 @@ def solve(ladder: Iterable[Population], start: Array, *, is_optimal: bool) -> Op
     for population in ladder:
         if not is_optimal:
             population.moments(w)  # refuses a start where f is undefined
-            fit = newton.minimize(population, w, tolerance=1e-12, linear_program=False)
-            found = fit.exists[0]
+            [params], _, _, [found] = descend(population, w[None], tolerance=1e-12)
             if not found and population.n_nodes > 2**13:
                 break
             if not found:
                 continue
-            w = fit.params[0]
+            w = params
         best = population.moments(w)
         tried.append(population)
         if len(tried) > 1:
@@ -70,11 +69,8 @@ def solve(ladder: Iterable[Population], start: Array, *, is_optimal: bool) -> Op
 def disagreement(coarse: Moments, fine: Moments) -> tuple[float, float]:
     """The largest relative difference, and that in the traces behind m*."""
     whiten = whitener(fine.score_cov)
-    largest = max(
-        abs(coarse.loss - fine.loss) / fine.scale,
-        np.abs(whiten @ (coarse.score - fine.score)).max(initial=0),
-    )
-    in_trace = 0.0
+    in_score = np.abs(whiten @ (coarse.score - fine.score)).max(initial=0)
+    largest, in_trace = max(abs(coarse.loss - fine.loss) / fine.scale, in_score), 0.0
     if len(whiten):
         for old, new in zip(coarse[2:4], fine[2:4], strict=True):
             change, size = whiten @ (old - new) @ whiten.T, whiten @ new @ whiten.T

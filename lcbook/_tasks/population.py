@@ -1,6 +1,6 @@
 """The generalization loss, and its derivatives, on one quadrature rule."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -8,7 +8,7 @@ import numpy as np
 
 from lcbook._families.distributions import Outcomes
 from lcbook._machines.base import Machine
-from lcbook._machines.samples import Outputs, SampleExpansion, chain_rule, units_of
+from lcbook._machines.samples import Outputs, SampleExpansion, chain_rule
 from lcbook._numerics.matrices import gram
 from lcbook._numerics.objective import Objective
 from lcbook._numerics.quadrature import Rule
@@ -23,35 +23,20 @@ class Moments(NamedTuple):
     scale: float  # what an error in L is relative to; a density's L can be zero
 
 
-@dataclass(frozen=True, eq=False)
 class Population(Objective):
     """A rule over the inputs, and at each of its n nodes a rule over the label.
 
-    As an objective it is a batch of one function, L(w).
+    The outcomes have shape (q, 1, n). As an objective it is a batch of one, L(w).
     """
 
-    machine: Machine
-    rule: Rule
-    outcomes: Outcomes  # (q, 1, n)
-
-    def __post_init__(self) -> None:
-        if self.machine.family.is_discrete:
-            vars(self).update(least_loss=0.0)
-
-    @property
-    def is_convex(self) -> bool:
-        return self.machine.is_convex
-
-    @property
-    def n_nodes(self) -> int:
-        return len(self.rule.weights)
-
-    def __len__(self) -> int:
-        return 1
+    def __init__(self, machine: Machine, rule: Rule, outcomes: Outcomes) -> None:
+        self.machine, self.rule, self.outcomes = machine, rule, outcomes
+        self.is_convex, self.n_nodes = machine.is_convex, len(rule.weights)
+        self.least_loss = 0.0 if machine.family.is_discrete else -np.inf
 
     def expand(self, w: Array) -> SampleExpansion:
         at = self._outputs(w)
-        return chain_rule(at, *self._averages(at.eta)[:3])
+        return chain_rule(at, self._averages(at.eta)[:3])
 
     def margins(self, directions: Array) -> Array:
         eta = self.machine.outputs(directions, self.rule.nodes[None])
@@ -61,14 +46,11 @@ class Population(Objective):
         ]
         return np.concatenate(forms, axis=2).reshape(*directions.shape[:2], -1)
 
-    def units(self, at: SampleExpansion) -> Array:
-        return units_of(at)
-
     def moments(self, w: Array) -> Moments:
         with np.errstate(all="ignore"):
             at = self._outputs(w[None])
             *terms, squares = self._averages(at.eta)
-            sums, score_cov = chain_rule(at, *terms), gram(at.slopes, squares)[0]
+            sums, score_cov = chain_rule(at, terms), gram(at.slopes, squares)[0]
         if not (np.isfinite(sums.hessian).all() and np.isfinite(score_cov).all()):
             raise _failure(w)
         hessian = (sums.hessian[0] + sums.hessian[0].T) / 2
@@ -89,12 +71,16 @@ class Population(Objective):
                 raise _failure(w[i + np.isfinite(eta).all(axis=(1, 2)).argmin()])
         return losses
 
-    def examples(self) -> tuple[Array, Array, Array]:
-        """Every possible example: inputs (d, e), labels (e,) and probabilities (e,)."""
-        labels, weights = (a[:, 0] for a in np.broadcast_arrays(*self.outcomes))
-        weights = weights * self.rule.weights
-        which = np.nonzero(weights)
-        return self.rule.nodes[:, which[1]], labels[which], weights[which]
+    def examples(self, w: Array) -> Iterator[tuple[Array, Array, SampleExpansion]]:
+        """Each example as a sample of one, in blocks: chances, labels, losses at w."""
+        labels, chances = (a[:, 0] for a in np.broadcast_arrays(*self.outcomes))
+        chances = chances * self.rule.weights
+        which, block = np.argwhere(chances), max(16, 2**17 // len(w) ** 2)
+        for i in range(0, len(which), block):
+            label, node = which[i : i + block].T
+            x, y = self.rule.nodes.T[node, :, None], labels[label, node, None]
+            at = self.machine.objective(x, y).expand(np.tile(w, (len(y), 1)))
+            yield chances[label, node], y, at
 
     def _outputs(self, w: Array) -> Outputs:
         labels = self.outcomes.labels[0]

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from lcbook._machines.base import Machine, Teacher
 from lcbook._support import Array, checks, memory
 from lcbook._tasks import inputs, integrators
-from lcbook._tasks.truths import FunctionTruth, TeacherTruth
+from lcbook._tasks.truths import FunctionTruth
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,23 +54,20 @@ class Task:
         machine, truth = self.machine, self.truth
         checks.instance("machine", machine, Machine, "lc.LogisticMachine(2)")
         if not callable(truth):
-            raise ValueError(
-                f"truth must be a function of X, such as machine.at(w), not {truth!r}"
-            )
-        if isinstance(truth, Teacher) and truth.machine.n_inputs != machine.n_inputs:
-            raise ValueError(
-                f"truth takes {truth.machine.n_inputs} inputs, but machine takes "
-                f"{machine.n_inputs}"
-            )
+            wanted = "a function of X, such as machine.at(w)"
+            raise ValueError(f"truth must be {wanted}, not {truth!r}")
+        d = machine.n_inputs
+        if isinstance(truth, Teacher) and (taken := truth.machine.n_inputs) != d:
+            raise ValueError(f"truth takes {taken} inputs, but machine takes {d}")
         if self.start is not None:
             vars(self)["start"] = checks.vector("start", self.start, machine.n_params)
         start, is_faithful = self._start()
-        source = inputs.read(self.inputs, machine.n_inputs)
+        source = inputs.read(self.inputs, d)
         checks.weights("β times the weights", machine.beta * start)
         function = FunctionTruth(truth, machine.family)
         if not (isinstance(truth, Teacher) and truth.machine.family == machine.family):
             function.check(next(source.rules()).nodes[None])  # fail here, not later
-        labels = TeacherTruth(truth) if isinstance(truth, Teacher) else function
+        labels = truth if isinstance(truth, Teacher) else function
         kind = integrators.choose(machine, source)
         vars(self)["integrator"] = kind(machine, labels, source, start, is_faithful)
 
@@ -124,7 +121,7 @@ class Task:
         """
         size = checks.count("size", size)
         memory.require(24 * size * (self.machine.n_inputs + 1), f"size = {size:,}")
-        x, y = self.draw(checks.generator(rng), 1, size)
+        x, y = self.integrator.draw(checks.generator(rng), 1, size)
         return x[0].T.copy(), y[0].astype(self.machine.family.label_type)
 
     def excess_loss(self, w: ArrayLike) -> Array:
@@ -143,10 +140,3 @@ class Task:
             raise ValueError(f"w must have shape (..., {m}), not {points.shape}")
         excess = self.integrator.excess(points.reshape(-1, m))
         return excess.reshape(points.shape[:-1])[()]
-
-    def draw(
-        self, rng: np.random.Generator, n_trials: int, size: int
-    ) -> tuple[Array, Array]:
-        """A batch of samples: inputs (trials, d, t) and labels (trials, t)."""
-        x = self.integrator.inputs.draw(rng, n_trials, size)
-        return x, self.integrator.truth.sample(x, rng)

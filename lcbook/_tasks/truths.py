@@ -1,8 +1,7 @@
 """The true distribution of the label, at inputs of shape (b, d, t)."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,24 +11,11 @@ from lcbook._machines.base import Teacher
 from lcbook._support import Array
 
 
-@dataclass(frozen=True, eq=False)
-class TeacherTruth:
-    """A machine's own labels, which its family gives faster and more exactly."""
+class FunctionTruth(NamedTuple):
+    """A user's function of rows, whose answers the learner's family reads.
 
-    teacher: Teacher
-
-    def sample(self, x: Array, rng: np.random.Generator) -> Array:
-        """Labels (b, t)."""
-        return self.teacher.machine.family.sample(self.teacher.outputs(x), rng)
-
-    def outcomes(self, x: Array, n_nodes: int) -> Outcomes:
-        """A rule for the mean over the label, of shape (q, b, t)."""
-        return self.teacher.machine.family.outcomes(self.teacher.outputs(x), n_nodes)
-
-
-@dataclass(frozen=True, eq=False)
-class FunctionTruth:
-    """A user's function of rows, whose answers the learner's family reads."""
+    It has the methods of a `Teacher`, whose own family gives them faster.
+    """
 
     function: Callable[[Array], Any]
     family: Family
@@ -61,4 +47,4 @@ class FunctionTruth:
         return self.family.read(self.function(X), (len(X),))
 
 
-Truth = TeacherTruth | FunctionTruth
+Truth = Teacher | FunctionTruth
