@@ -1,5 +1,6 @@
-"""Open built pages in Chromium, offline, and list what is wrong with them."""
+"""Open built pages in a browser, offline, and list what is wrong with them."""
 
+import os
 import shutil
 from pathlib import Path
 
@@ -7,20 +8,28 @@ from playwright.sync_api import Browser, Page, Playwright, Request, ViewportSize
 
 PHONE = ViewportSize(width=375, height=740)
 DESKTOP = ViewportSize(width=1280, height=900)
+NAME = os.environ.get("LCBOOK_BROWSER", "chromium")
+_PROGRAMS = {
+    # The headless shell draws no window around the page, which saves much of the time.
+    "chromium": "chromium-headless-shell chromium chromium-browser".split()
+    + ["google-chrome", "google-chrome-stable"],
+    "firefox": ["firefox", "firefox-esr"],
+}
 _CHECKS = Path(__file__).with_name("page_checks.js").read_text(encoding="utf-8")
 
 
-def find_chromium() -> str | None:
-    """Return the path of a Chromium on PATH, if there is one."""
-    # The headless shell draws no window around the page, which saves much of the time.
-    names = ["chromium-headless-shell", "chromium", "chromium-browser"]
-    names += ["google-chrome", "google-chrome-stable"]
-    return next(filter(None, map(shutil.which, names)), None)
+def find() -> str | None:
+    """Return the path of a Chromium on PATH, or of a Firefox if that was asked for."""
+    if NAME not in _PROGRAMS:
+        raise ValueError(f"LCBOOK_BROWSER must be chromium or firefox, not {NAME!r}")
+    return next(filter(None, map(shutil.which, _PROGRAMS[NAME])), None)
 
 
 def launch(playwright: Playwright) -> Browser:
-    """Start that Chromium, headless."""
-    return playwright.chromium.launch(executable_path=find_chromium())
+    """Start that browser, headless."""
+    if NAME == "firefox":  # this channel drives an ordinary Firefox
+        return playwright.firefox.launch(executable_path=find(), channel="moz-firefox")
+    return playwright.chromium.launch(executable_path=find())
 
 
 def new_page(

@@ -12,23 +12,13 @@ from tools.notebooks import ROOT
 expect.set_options(timeout=30_000)
 
 
-@pytest.fixture(scope="session")
-def chromium_path():
-    path = browser.find_chromium()
-    if path is None:
-        message = (
-            "No Chromium on PATH. Install one to check the pages: "
-            "`sudo apt-get install chromium` on Debian, or put Google Chrome on PATH "
-            "as google-chrome."
-        )
-        if os.environ.get("LCBOOK_REQUIRE_BROWSER"):
-            pytest.fail(message)
-        pytest.skip(message)
-    return path
-
-
 @pytest.fixture(scope="module")
-def chromium(chromium_path):
+def driver():
+    if browser.find() is None:
+        message = f"The page tests need {browser.NAME} on PATH; see CONTRIBUTING.md."
+        (pytest.fail if os.environ.get("LCBOOK_REQUIRE_BROWSER") else pytest.skip)(
+            message
+        )
     with sync_playwright() as playwright:
         yield browser.launch(playwright)
 
@@ -51,12 +41,12 @@ def html():
 
 
 @pytest.fixture
-def visit(chromium, html):
+def visit(driver, html):
     """Open a page; the test fails if it reaches outside or a script breaks."""
     opened = []
 
     def open_page(name, size=browser.PHONE):
-        page, errors = browser.new_page(chromium, size)
+        page, errors = browser.new_page(driver, size)
         opened.append((page, errors))
         browser.visit(page, html / "chapters" / f"{name}.html")
         return page

@@ -144,8 +144,8 @@ def test_dead_links_and_nothing_else_fail_the_build(built):
     assert dead == ["no-such-page", "no-such-part", "no-such-key"], report
 
 
-def test_broken_tex_and_nothing_else_fails_in_the_browser(built, chromium):
-    page, errors = browser.new_page(chromium)
+def test_broken_tex_and_nothing_else_fails_in_the_browser(built, driver):
+    page, errors = browser.new_page(driver)
     browser.visit(page, built[0] / "_build/html" / CHAPTER.replace(".ipynb", ".html"))
     assert browser.problems(page) + errors == [
         r"broken TeX: \fracc{m}{2t}",
