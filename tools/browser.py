@@ -9,12 +9,10 @@ from playwright.sync_api import Browser, Page, Playwright, Request, ViewportSize
 PHONE = ViewportSize(width=375, height=740)
 DESKTOP = ViewportSize(width=1280, height=900)
 NAME = os.environ.get("LCBOOK_BROWSER", "chromium")
-_PROGRAMS = {
-    # The headless shell draws no window around the page, which saves much of the time.
-    "chromium": "chromium-headless-shell chromium chromium-browser".split()
-    + ["google-chrome", "google-chrome-stable"],
-    "firefox": ["firefox", "firefox-esr"],
-}
+# The headless shell draws no window around the page, which saves much of the time.
+_CHROMIUMS = ["chromium-headless-shell", "chromium", "chromium-browser"]
+_CHROMIUMS += ["google-chrome", "google-chrome-stable"]
+_PROGRAMS = {"chromium": _CHROMIUMS, "firefox": ["firefox", "firefox-esr"]}
 _CHECKS = Path(__file__).with_name("page_checks.js").read_text(encoding="utf-8")
 
 

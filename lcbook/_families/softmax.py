@@ -1,6 +1,6 @@
 """Several classes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -25,6 +25,7 @@ class Softmax(ExponentialFamily):
     """
 
     n_classes: int
+    classes: Array = field(init=False, repr=False, compare=False)
     is_discrete = True
 
     def __post_init__(self) -> None:
@@ -51,7 +52,7 @@ class Softmax(ExponentialFamily):
         p = checks.probabilities(answer, (*shape, self.n_classes), meaning)
         if np.abs((total := p.sum(axis=-1)) - 1).max() > 1e-5:
             raise ValueError(f"each row of truth(X) must sum to 1 for {self!r}")
-        return Classes(np.arange(float(self.n_classes)), np.moveaxis(p, -1, 0) / total)
+        return Classes(self.classes, np.moveaxis(p, -1, 0) / total)
 
     def margins(self, eta: Array, y: Array) -> Array:
         """The label's own output, less that of each class."""
@@ -78,7 +79,7 @@ class Softmax(ExponentialFamily):
         return losses
 
     def _indicators(self, y: Array) -> Array:
-        return y[..., None, :] == np.arange(1, self.n_classes)[:, None]
+        return y[..., None, :] == self.classes[1:, None]
 
 
 def _normalize(eta: Array) -> tuple[Array, Array]:

@@ -16,9 +16,9 @@ expect.set_options(timeout=30_000)
 def driver():
     if browser.find() is None:
         message = f"The page tests need {browser.NAME} on PATH; see CONTRIBUTING.md."
-        (pytest.fail if os.environ.get("LCBOOK_REQUIRE_BROWSER") else pytest.skip)(
-            message
-        )
+        if os.environ.get("LCBOOK_REQUIRE_BROWSER"):
+            pytest.fail(message)
+        pytest.skip(message)
     with sync_playwright() as playwright:
         yield browser.launch(playwright)
 
